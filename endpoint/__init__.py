@@ -1,0 +1,1 @@
+"""The linked-data endpoint and its pages."""

@@ -1,0 +1,1 @@
+"""The OWL 2 core ontology, as package data."""

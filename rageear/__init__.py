@@ -1,0 +1,24 @@
+"""RAGEAR recommends university courses from what their lecturers said."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from rageear.errors import RageearError
+
+if TYPE_CHECKING:
+    from rageear.api import University
+
+__all__ = ["RageearError", "open"]
+__version__ = "0.1.0"
+
+
+def open(path: str | os.PathLike[str] | None = None) -> University:
+    """The store at ``path``, else at ``RAGEEAR_STORE``, else at ``./rageear-store``.
+
+    A store that does not exist yet is made by its first write.
+    """
+    from rageear.api import University  # keeps `rageear --help` quick
+
+    return University(path)

@@ -1,0 +1,1 @@
+"""Prerequisites, plans and what a student may take."""

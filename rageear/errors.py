@@ -1,0 +1,62 @@
+"""The errors that RAGEAR raises on purpose. Each interface translates them in one place."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_PROBLEMS_SHOWN = 50
+
+
+class RageearError(Exception):
+    """Something that the user can put right; the message says what and how."""
+
+
+class InputError(RageearError):
+    """A file, option or value cannot be used as it is."""
+
+
+class QueryError(InputError):
+    """A SPARQL text is malformed or misuses an ``rgf:`` function."""
+
+
+class LimitError(InputError):
+    """An input or a result is past one of the limits in :mod:`rageear.settings`."""
+
+
+class AccessError(RageearError):
+    """The caller may not read, write or fetch what was asked for."""
+
+
+class ModelError(RageearError):
+    """The embedding model cannot be fetched, loaded or used for this data."""
+
+
+class StoreError(RageearError):
+    """The store is missing, damaged, full or from a newer release."""
+
+
+@dataclass(frozen=True, order=True)
+class Problem:
+    """One fault in the data, and where a person would look for it."""
+
+    where: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}" if self.where else self.message
+
+
+class InvalidData(RageearError):
+    """A write was refused whole. ``report`` is a SHACL report in Turtle, if shapes refused it."""
+
+    def __init__(self, problems: Sequence[Problem], report: str | None = None) -> None:
+        super().__init__(problems, report)
+        self.problems = list(problems)
+        self.report = report
+
+    def __str__(self) -> str:
+        lines = [str(problem) for problem in self.problems[:_PROBLEMS_SHOWN]]
+        if len(self.problems) > _PROBLEMS_SHOWN:
+            lines.append(f"… and {len(self.problems) - _PROBLEMS_SHOWN:,} more.")
+        return "\n".join([*lines, "Nothing was changed."])

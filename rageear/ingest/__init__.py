@@ -1,0 +1,1 @@
+"""Read tables, transcripts and RDF files, and merge them into the store."""

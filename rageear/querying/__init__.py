@@ -1,0 +1,1 @@
+"""Check SPARQL texts and run them on a version."""

@@ -1,0 +1,1 @@
+"""Scores from retrieved chunks: pure functions on arrays."""

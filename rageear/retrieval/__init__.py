@@ -1,0 +1,1 @@
+"""The vector index, derived from the graph, and the searches on it."""

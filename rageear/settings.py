@@ -1,0 +1,81 @@
+"""Every setting and limit, with its default. ``RAGEEAR_<NAME>`` in the environment sets one."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from rageear.errors import InputError, LimitError
+
+DEFAULT_PORT = 8000
+DEFAULT_BASE_IRI = f"http://localhost:{DEFAULT_PORT}/"
+
+
+class Setting(NamedTuple):
+    default: int
+    help: str
+
+
+NUMBERS = {
+    "threads": Setting(0, "Threads that embed one question; 0 takes the cores, up to four"),
+    "keep_versions": Setting(10, "Versions of the store that are kept for rollback"),
+    "max_question_characters": Setting(4_000, "Length of a question"),
+    "max_searches": Setting(16, "Searches in one query"),
+    "max_chunks": Setting(10_000, "Chunks that one search retrieves"),
+    "max_top": Setting(100, "Courses in one recommendation, and passages for each"),
+    "max_sparql_characters": Setting(64_000_000, "Length of a query or update"),
+    "max_sparql_depth": Setting(100, "Nesting of brackets in a query or update"),
+    "max_sparql_operators": Setting(2_000, "Operators and patterns in a query or update"),
+    "max_file_megabytes": Setting(64, "Size of a table or a transcript"),
+    "max_rdf_megabytes": Setting(4_096, "Size of an RDF file"),
+}
+
+TEXTS = {
+    "store": "The store's folder; by default `./rageear-store`",
+    "cache": "Where exported models are kept; by default the user's cache folder",
+    "allowed_hosts": "Hosts, separated by commas, that `SERVICE` and `LOAD` may reach; by default none",
+}
+
+
+def variable(name: str) -> str:
+    return f"RAGEEAR_{name.upper()}"
+
+
+def get(name: str) -> int:
+    """The value in force for one of :data:`NUMBERS`."""
+    value = os.environ.get(variable(name), "").strip()
+    if not value:
+        return NUMBERS[name].default
+    if not value.isdecimal():
+        raise InputError(f'{variable(name)} is "{value}", but must be a whole number.')
+    return int(value)
+
+
+def text(name: str) -> str:
+    """The value of one of :data:`TEXTS`, or an empty string."""
+    assert name in TEXTS, name
+    return os.environ.get(variable(name), "").strip()
+
+
+def check(name: str, amount: float, subject: str) -> None:
+    """Raise :class:`LimitError` if ``amount`` is past the limit called ``name``."""
+    if amount > get(name):
+        raise LimitError(
+            f"{subject} is {amount:,.0f}, past the limit of {get(name):,} ({variable(name)})."
+        )
+
+
+def store_folder(given: str | os.PathLike[str] | None = None) -> Path:
+    return Path(given or text("store") or "rageear-store").expanduser()
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    return Path(text("cache") or platformdirs.user_cache_dir("rageear"))
+
+
+def cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

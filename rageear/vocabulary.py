@@ -1,0 +1,71 @@
+"""The IRIs that the code names: terms, prefixes and the graphs that RAGEAR manages."""
+
+from __future__ import annotations
+
+from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode
+
+Node = NamedNode | BlankNode
+Term = NamedNode | BlankNode | Literal
+Graph = NamedNode | BlankNode | DefaultGraph
+
+
+class Namespace:
+    """``RG.Course`` and ``RG["Course"]`` are the term of that name."""
+
+    def __init__(self, iri: str) -> None:
+        self._iri = iri
+
+    def __str__(self) -> str:
+        return self._iri
+
+    def __getitem__(self, name: str) -> NamedNode:
+        return NamedNode(self._iri + name)
+
+    def __getattr__(self, name: str) -> NamedNode:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        term = self.__dict__[name] = self[name]
+        return term
+
+
+PREFIXES = {
+    "rg": "https://w3id.org/rageear/ontology#",
+    "rgf": "https://w3id.org/rageear/function#",
+    "rgg": "https://w3id.org/rageear/graph/",
+    "dcterms": "http://purl.org/dc/terms/",
+    "owl": "http://www.w3.org/2002/07/owl#",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "schema": "https://schema.org/",
+    "sh": "http://www.w3.org/ns/shacl#",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+}
+
+RG, RGF, RGG, OWL, RDF, RDFS, SH, SKOS, XSD = (
+    Namespace(PREFIXES[prefix])
+    for prefix in ("rg", "rgf", "rgg", "owl", "rdf", "rdfs", "sh", "skos", "xsd")
+)
+
+DEFAULT = DefaultGraph()
+ONTOLOGY = RGG.ontology
+SHAPES = RGG.shapes
+INFERRED = RGG.inferred
+PRIVATE = RGG.private
+PRIVATE_INFERRED = RGG["private-inferred"]
+
+MANAGED_GRAPHS = frozenset({ONTOLOGY, SHAPES, INFERRED, PRIVATE_INFERRED})
+"""Graphs that only the write path changes."""
+PRIVATE_GRAPHS = frozenset({PRIVATE, PRIVATE_INFERRED})
+"""Graphs that only a caller with access to student records sees."""
+
+
+def short(term: object) -> str:
+    """A term as a message shows it: prefixed where a prefix is predeclared."""
+    if isinstance(term, NamedNode):
+        for prefix, iri in PREFIXES.items():
+            if term.value.startswith(iri):
+                return f"{prefix}:{term.value.removeprefix(iri)}"
+    if isinstance(term, Literal):
+        return f'"{term.value}"' if len(term.value) <= 60 else f'"{term.value[:59]}…"'
+    return str(term)

@@ -1,0 +1,1 @@
+"""The SHACL shapes that every write must meet, as package data."""

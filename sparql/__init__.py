@@ -1,0 +1,1 @@
+"""The SPARQL that RAGEAR runs, as package data."""
