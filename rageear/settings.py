@@ -26,7 +26,7 @@ NUMBERS = {
     "max_top": Setting(100, "Courses in one recommendation, and passages for each"),
     "max_sparql_characters": Setting(64_000_000, "Length of a query or update"),
     "max_sparql_depth": Setting(100, "Nesting of brackets in a query or update"),
-    "max_sparql_operators": Setting(2_000, "Operators and patterns in a query or update"),
+    "max_sparql_tokens": Setting(4_000, "Words and signs in a query, not counting its data"),
     "max_file_megabytes": Setting(64, "Size of a table or a transcript"),
     "max_rdf_megabytes": Setting(4_096, "Size of an RDF file"),
 }
@@ -34,7 +34,7 @@ NUMBERS = {
 TEXTS = {
     "store": "The store's folder; by default `./rageear-store`",
     "cache": "Where exported models are kept; by default the user's cache folder",
-    "allowed_hosts": "Hosts, separated by commas, that `SERVICE` and `LOAD` may reach; by default none",
+    "allowed_hosts": "Hosts that `SERVICE` and `LOAD` may reach, such as `a.example,b.example:8080`",
 }
 
 

@@ -32,6 +32,7 @@ PREFIXES = {
     "rg": "https://w3id.org/rageear/ontology#",
     "rgf": "https://w3id.org/rageear/function#",
     "rgg": "https://w3id.org/rageear/graph/",
+    "rgq": "https://w3id.org/rageear/query/",
     "dcterms": "http://purl.org/dc/terms/",
     "owl": "http://www.w3.org/2002/07/owl#",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",

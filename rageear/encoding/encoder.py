@@ -6,9 +6,9 @@ import logging
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache, partial
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,26 +46,29 @@ class Encoder:
         self.dimensions = len(self.card.fingerprint)
         self._tokenizer = load_tokenizer(self._folder)
         self._originals: dict[str, SentenceTransformer] = {}
+        # One request may search with its question more than once.
+        self.question = lru_cache(maxsize=16)(self._question)
 
     def overflow(self, text: str) -> float:
         """The length of a passage over the model's token limit."""
         return self._overflow(self.card.passage_prefix, text)
 
-    def question(self, text: str) -> Vectors:
+    def _question(self, text: str) -> Vectors:
         if self.card.backend == "torch":
             return np.asarray(self._with_torch(self.card.question_prefix, [text], "cpu")[0])
         return self._with_onnx(self._for_one, self.card.question_prefix, text)
 
-    def passages(self, texts: Sequence[str]) -> Vectors:
-        """One row for each of ``texts``, using the GPU or else every core."""
+    def passages(self, texts: Sequence[str]) -> Iterator[Vectors]:
+        """The vector of each text, in order, as the GPU or else every core finishes them."""
         prefix = self.card.passage_prefix
         device = _accelerator() if len(texts) >= _WORTH_A_GPU else None
         if device or self.card.backend == "torch":
-            return self._with_torch(prefix, texts, device or "cpu")
-        model = self._for_many
-        with ThreadPoolExecutor(settings.cores()) as pool:
-            vectors = list(pool.map(lambda text: self._with_onnx(model, prefix, text), texts))
-        return np.array(vectors, dtype=np.float32).reshape(-1, self.dimensions)
+            step = 1024 if device else 32
+            for start in range(0, len(texts), step):
+                yield from self._with_torch(prefix, texts[start : start + step], device or "cpu")
+        elif texts:
+            with ThreadPoolExecutor(settings.cores()) as pool:
+                yield from pool.map(partial(self._with_onnx, self._for_many, prefix), texts)
 
     @cached_property
     def _for_one(self) -> OnnxModel:
@@ -107,7 +110,7 @@ class Encoder:
         )
         groups = np.split(np.asarray(vectors), np.cumsum([len(parts) for parts in split]))
         means = [_mean(group, parts) for group, parts in zip(groups, split, strict=False)]
-        return np.array(means, dtype=np.float32).reshape(-1, self.dimensions)
+        return np.stack(means)
 
 
 def _mean(vectors: Vectors, parts: Sequence[str]) -> Vectors:

@@ -1,0 +1,56 @@
+"""Split SPARQL into tokens, to find its clauses. Oxigraph remains the judge of its syntax."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rageear.errors import QueryError
+
+_TOKEN = re.compile(
+    r'''(?P<comment>\#[^\r\n]*)
+      | (?P<iri><[^<>"{}|^`\x00-\x20]*+>)
+      | (?P<string>"""(?:[^"\\]++|\\.|"(?!""))*+""" | \'\'\'(?:[^'\\]++|\\.|'(?!''))*+\'\'\'
+                 | "(?:[^"\\\r\n]++|\\.)*+" | '(?:[^'\\\r\n]++|\\.)*+')
+      | (?P<variable>[?$][\w\u00b7\u0300-\u036f]++)
+      | (?P<name>(?:[^\W\d][\w.-]{0,200}+)?:(?:[\w:%-]|\\.|\.++(?=[\w:%\\-]))*+)
+      | (?P<word>\w++)
+      | (?P<sign>\S)''',
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    """As written, except that a keyword is in capitals."""
+    start: int
+    end: int
+
+
+def tokenize(sparql: str) -> Iterator[Token]:
+    for match in _TOKEN.finditer(sparql):
+        kind = str(match.lastgroup)
+        if kind != "comment":
+            yield Token(kind, match[0].upper() if kind == "word" else match[0], *match.span())
+
+
+def closing(tokens: Sequence[Token], opening: int) -> int:
+    """The index of the bracket that closes the brace or parenthesis at index ``opening``."""
+    steps = {"{": 1, "}": -1} if tokens[opening].text == "{" else {"(": 1, ")": -1}
+    depth = 0
+    for index in range(opening, len(tokens)):
+        depth += steps.get(tokens[index].text, 0)
+        if depth == 0:
+            return index
+    raise QueryError(f'A "{tokens[opening].text}" is never closed.')
+
+
+def prologue_length(tokens: Sequence[Token]) -> int:
+    """How many of the first tokens are PREFIX, BASE and VERSION declarations."""
+    lengths = {"PREFIX": 3, "BASE": 2, "VERSION": 2}
+    index = 0
+    while index < len(tokens) and tokens[index].text in lengths:
+        index += lengths[tokens[index].text]
+    return min(index, len(tokens))
