@@ -1,0 +1,189 @@
+"""Keeps one graph of inferred triples current, by deleting and rederiving."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple, Variable
+
+from rageear.reasoning.rules import Atom, AtomIndex, Binding, Rule, filled, unify
+from rageear.store.dataset import EditableDataset
+from rageear.vocabulary import INFERRED, OWL, PRIVATE_GRAPHS, PRIVATE_INFERRED
+
+
+class Layer:
+    """The public inferences, or the private ones that rest on everything else.
+
+    The *base* is whatever the layer can see outside its own graph.
+    """
+
+    def __init__(self, dataset: EditableDataset, rules: Sequence[Rule], *, private: bool) -> None:
+        self.dataset = dataset
+        self.private = private
+        self.graph = PRIVATE_INFERRED if private else INFERRED
+        self.added: set[Atom] = set()
+        self.removed: set[Atom] = set()
+        self._rules = [rule for rule in rules if rule.head]
+        self._by_body = by_body(self._rules)
+        self._by_head = AtomIndex()
+        for rule in self._rules:
+            self._by_head.add(rule, rule.head or (), rule.body)
+        # Inferences that count as absent until something derives them again.
+        self._doubted: set[Atom] = set()
+        # Facts that have left the base, which count as present while their effects are traced.
+        self._gone: dict[tuple[Any, Any, Any], list[Atom]] = {}
+
+    def update(self, added: set[Atom], removed: set[Atom]) -> None:
+        """Follow a change in the base. Either set may name facts that did not change."""
+        self._disown(fact for fact in added if self._inferred(fact))
+        removed = {fact for fact in removed if not self._holds(fact)}
+        self._doubted = self._dependants(removed)
+        self._derive({fact for fact in self._doubted | removed if self._derivable(fact)}, added)
+
+    def rebuild(self) -> None:
+        """Derive everything from the base, and write only the difference."""
+        held = set(map(as_fact, self.dataset.graph(self.graph)))
+        self._disown(fact for fact in held if self._in_base(fact))
+        self._doubted = held - self.removed
+        direct = {filled(r.head or (), b) for r in self._rules for b in self.solve_by_sparql(r)}
+        self._derive(set(filter(_storable, direct)), set())
+
+    def replace(self, closure: set[Atom]) -> None:
+        """Make the graph hold what is in ``closure`` and not in the base."""
+        wanted = {fact for fact in closure if not self._in_base(fact)}
+        self._disown(set(map(as_fact, self.dataset.graph(self.graph))) - wanted)
+        self.dataset.add(Quad(*fact, self.graph) for fact in wanted)
+
+    def solve(self, rule: Rule, atoms: Sequence[Atom], binding: Binding) -> Iterator[Binding]:
+        """Each way to extend ``binding`` over ``atoms``, by look-ups in the store's indexes."""
+        if not atoms:
+            if rule.allows(binding):
+                yield binding
+            return
+        atom, *rest = sorted(atoms, key=lambda atom: _cost(atom, binding))
+        for fact in self._match(filled(atom, binding)):
+            if (extended := unify(atom, fact, binding)) is not None:
+                yield from self.solve(rule, rest, extended)
+
+    def solve_by_sparql(self, rule: Rule) -> Iterator[Binding]:
+        """Every match of a contradiction, or of a rule that adds to the base from the base."""
+        atoms = [*rule.body, rule.head] if rule.head else rule.body
+        terms = dict.fromkeys(term for atom in atoms for term in atom)
+        if not rule.body or any(isinstance(term, BlankNode) for term in terms):
+            # SPARQL cannot name a blank node, such as a class expression.
+            yield from self.solve(rule, rule.body, {})
+            return
+
+        def pattern(atom: Atom) -> str:
+            text = " ".join(map(str, atom))
+            inferred = f"MINUS {{ GRAPH {self.graph} {{ {text} }} }}" if self._doubted else ""
+            return f"{{ {text} {inferred} }}"
+
+        needed = terms if rule.tests or not rule.head else dict.fromkeys(rule.head)
+        variables = [term for term in needed if isinstance(term, Variable)]
+        where = " ".join(map(pattern, rule.body))
+        where += f" MINUS {pattern(rule.head)}" if rule.head else ""
+        query = f"SELECT DISTINCT {' '.join(map(str, variables))} WHERE {{ {where} }}"
+        for row in self.dataset.select(query, private=self.private):
+            binding = dict(zip(variables, row, strict=True))
+            if rule.allows(binding):
+                yield binding
+
+    def premises(self, fact: Atom) -> Iterator[list[Atom]]:
+        """The facts behind each way to derive ``fact`` in one step."""
+        for rule, binding, body in self._by_head.find(fact):
+            for solution in self.solve(rule, body, binding):
+                yield [filled(atom, solution) for atom in body]
+
+    def _consequences(self, facts: Iterable[Atom]) -> set[Atom]:
+        heads = {
+            filled(rule.head or (), solution)
+            for fact in facts
+            for rule, binding, rest in self._by_body.find(fact)
+            for solution in self.solve(rule, rest, binding)
+        }
+        return set(filter(_storable, heads))
+
+    def _dependants(self, removed: set[Atom]) -> set[Atom]:
+        """The inferences that one of ``removed`` may have had a part in."""
+        for fact in removed:
+            for key in _patterns(fact):
+                self._gone.setdefault(key, []).append(fact)
+        found: set[Atom] = set()
+        while removed:
+            removed = set(filter(self._inferred, self._consequences(removed) - found))
+            found |= removed
+        self._gone = {}
+        return found
+
+    def _derivable(self, fact: Atom) -> bool:
+        return _storable(fact) and next(self.premises(fact), None) is not None
+
+    def _derive(self, derived: set[Atom], seeds: set[Atom]) -> None:
+        """Store ``derived`` and all that follows from it and ``seeds``; drop what stays in doubt."""
+        derived = derived | (self._consequences(seeds) - seeds)
+        while derived:
+            restored = derived & self._doubted
+            fresh = {fact for fact in derived - restored if not self._holds(fact)}
+            self._doubted -= restored
+            self.dataset.add(Quad(*fact, self.graph) for fact in fresh)
+            self.added |= fresh
+            derived = self._consequences(fresh | restored) - derived
+        self._disown(self._doubted)
+        self._doubted = set()
+
+    def _disown(self, facts: Iterable[Atom]) -> None:
+        facts = set(facts)
+        self.dataset.remove(Quad(*fact, self.graph) for fact in facts)
+        self.removed |= facts
+
+    def _match(self, atom: Atom) -> Iterator[Atom]:
+        subject, predicate, value = (None if isinstance(x, Variable) else x for x in atom)
+        if isinstance(subject, Literal) or isinstance(predicate, Literal | BlankNode):
+            return
+        yield from self._gone.get((subject, predicate, value), ())
+        for quad in self.dataset.match(subject, predicate, value, private=self.private):
+            if (fact := as_fact(quad)) not in self._doubted:
+                yield fact
+
+    def _holds(self, fact: Atom) -> bool:
+        graphs = self.dataset.union(private=self.private)
+        return any(Quad(*fact, graph) in self.dataset.store for graph in graphs)
+
+    def _inferred(self, fact: Atom) -> bool:
+        return Quad(*fact, self.graph) in self.dataset.store
+
+    def _in_base(self, fact: Atom) -> bool:
+        unseen = {self.graph} if self.private else {self.graph, *PRIVATE_GRAPHS}
+        return bool(self.dataset.holders(Triple(*fact)) - unseen)
+
+
+def by_body(rules: Iterable[Rule]) -> AtomIndex:
+    index = AtomIndex()
+    for rule in rules:
+        for n, atom in enumerate(rule.body):
+            index.add(rule, atom, rule.body[:n] + rule.body[n + 1 :])
+    return index
+
+
+def as_fact(quad: Quad | Triple) -> Atom:
+    return quad.subject, quad.predicate, quad.object
+
+
+def _storable(fact: Atom) -> bool:
+    subject, predicate, value = fact
+    if predicate == OWL.sameAs and (subject == value or isinstance(value, Literal)):
+        return False
+    return isinstance(predicate, NamedNode) and not isinstance(subject, Literal)
+
+
+def _cost(atom: Atom, binding: Binding) -> tuple[bool, int]:
+    """Atoms that join with what is bound come first, and of those the most specific."""
+    free = sum(isinstance(term, Variable) and term not in binding for term in atom)
+    return not any(term in binding for term in atom), free
+
+
+def _patterns(fact: Atom) -> Iterator[tuple[Any, Any, Any]]:
+    subject, predicate, value = fact
+    return ((s, p, o) for s in (subject, None) for p in (predicate, None) for o in (value, None))

@@ -1,0 +1,234 @@
+"""The ontology and the shapes in force: this release's core plus the institution's extensions."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pyoxigraph import BlankNode, NamedNode, Triple
+
+from rageear.axioms import is_schema_triple, split_schema, split_shapes, unsupported_syntax
+from rageear.errors import InputError
+from rageear.reasoning.rules import RuleSet
+from rageear.triples import TripleIndex, from_text, mapped, to_text
+from rageear.validation.shapes import Shapes
+from rageear.validation.validator import check_shapes
+from rageear.vocabulary import OWL, short
+
+__all__ = ["CORE", "Schema", "is_schema_triple", "split_schema", "unsupported_syntax"]
+
+CORE = NamedNode("https://w3id.org/rageear/ontology")
+_CORE_SHAPES = "https://w3id.org/rageear/shapes#"
+_FOLDER = "schema"
+_RULES = "rules.json"
+
+
+class Schema:
+    """Immutable. ``extensions`` holds each one's triples under its ontology IRI or file name."""
+
+    def __init__(self, extensions: Mapping[str, list[Triple]], rules: str = "") -> None:
+        self.extensions = dict(sorted(extensions.items()))
+        self._saved_rules = rules
+
+    @classmethod
+    def load(cls, version_folder: Path | None) -> Schema:
+        """The schema of a version of the store, or the core alone."""
+        if version_folder is None:
+            return cls({})
+        folder = version_folder / _FOLDER
+        texts = tuple(path.read_text("utf-8") for path in sorted(folder.glob("*.nt")))
+        rules = folder / _RULES
+        return _loaded(texts, rules.read_text("utf-8") if rules.exists() else "")
+
+    def save(self, version_folder: Path) -> None:
+        """Write the extensions, and the compiled rules so that later writes need no reasoner."""
+        folder = version_folder / _FOLDER
+        # The old files may be hard links into another version, so none is written over.
+        if folder.exists():
+            shutil.rmtree(folder)
+        folder.mkdir(parents=True)
+        for key, text in self._texts.items():
+            (folder / f"{_hash(key)}.nt").write_text(text, "utf-8")
+        (folder / _RULES).write_text(f"{self.digest}\n{self.rules.to_json()}", "utf-8")
+
+    @cached_property
+    def digest(self) -> str:
+        return _hash("\n".join([RuleSet.FORMAT, *core_files().values(), *self._texts.values()]))
+
+    @property
+    def ontology(self) -> list[Triple]:
+        return self._parts[1]
+
+    @property
+    def shapes(self) -> list[Triple]:
+        return self._parts[0]
+
+    @property
+    def single_valued(self) -> frozenset[NamedNode]:
+        """The predicates that some shape limits to one value."""
+        return self.compiled_shapes.single_valued
+
+    @cached_property
+    def rules(self) -> RuleSet:
+        digest, _, rules = self._saved_rules.partition("\n")
+        return RuleSet.from_json(rules) if digest == self.digest else _compile(tuple(self.ontology))
+
+    @cached_property
+    def compiled_shapes(self) -> Shapes:
+        return Shapes(self.shapes, self.ontology)
+
+    def slow_parts(self) -> list[str]:
+        """One sentence for each axiom or shape that makes writes slow."""
+        return [*self.rules.slow, *self.compiled_shapes.slow]
+
+    def inert_parts(self) -> list[str]:
+        """One sentence for each axiom that is kept but from which OWL 2 RL concludes nothing."""
+        return list(self.rules.inert)
+
+    def with_extension(self, triples: list[Triple], name: str) -> Schema:
+        """This schema with the axioms and shapes of the file ``name`` in place of their old version.
+
+        A copy of the core changes nothing. Raises :class:`InputError` for an edited core, an
+        import that is not loaded, or an axiom or shape that cannot be used.
+        """
+        try:
+            own = _without_core(triples)
+            if not own:
+                return self
+            key = min((iri.value for iri in _ontology_iris(own)), default=Path(name).name)
+            schema = Schema({**self.extensions, key: _relabelled(own, key)})
+            if schema.digest == self.digest:
+                return self
+            schema._check()
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from error
+        return schema
+
+    def renamed(self, rename: Callable[[NamedNode], NamedNode]) -> Schema:
+        """This schema with each IRI of its extensions passed through ``rename``."""
+
+        def change(term: Any) -> Any:
+            return rename(term) if isinstance(term, NamedNode) else term
+
+        extensions = {}
+        for old, triples in self.extensions.items():
+            key = min((rename(iri).value for iri in _ontology_iris(triples)), default=old)
+            extensions[key] = _relabelled(mapped(triples, change), key)
+        return Schema(extensions)
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        return {
+            key: f"# {json.dumps(key)}\n{to_text(triples)}"
+            for key, triples in self.extensions.items()
+        }
+
+    @cached_property
+    def _parts(self) -> tuple[list[Triple], list[Triple]]:
+        shapes, ontology = split_shapes([t for ts in self.extensions.values() for t in ts])
+        for name, triples in _core().items():
+            (shapes if name.startswith("shapes/") else ontology).extend(triples)
+        return list(dict.fromkeys(shapes)), list(dict.fromkeys(ontology))
+
+    def _check(self) -> None:
+        index = TripleIndex(self.ontology)
+        loaded = {*index.typed(OWL.Ontology), *(iri for _, iri in index.pairs(OWL.versionIRI))}
+        for _, imported in index.pairs(OWL.imports):
+            if imported not in loaded:
+                raise InputError(
+                    f"it imports {imported}, which is not in the store, and nothing is fetched. "
+                    "Import that ontology's file first, or remove the import."
+                )
+        check_shapes(self.compiled_shapes)
+        if self.rules.contradictions:
+            raise InputError(f"the ontology is inconsistent: {self.rules.contradictions[0]}")
+
+
+@cache
+def core_files() -> dict[str, str]:
+    """The Turtle of this release's ontology and shapes, by folder and file name."""
+    return {
+        f"{folder}/{file.name}": file.read_text("utf-8")
+        for folder in ("ontology", "shapes")
+        for file in sorted(files(f"rageear.{folder}").iterdir(), key=lambda file: file.name)
+        if file.name.endswith(".ttl")
+    }
+
+
+@cache
+def _core() -> dict[str, list[Triple]]:
+    return {name: _relabelled(from_text(text), name) for name, text in core_files().items()}
+
+
+@lru_cache(maxsize=4)
+def _loaded(texts: tuple[str, ...], rules: str) -> Schema:
+    keys = (json.loads(text.partition("\n")[0].removeprefix("#")) for text in texts)
+    return Schema(dict(zip(keys, map(from_text, texts), strict=True)), rules)
+
+
+@lru_cache(maxsize=4)
+def _compile(ontology: tuple[Triple, ...]) -> RuleSet:
+    from rageear.reasoning.compiler import compile_rules
+
+    return compile_rules(ontology)
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _ontology_iris(triples: list[Triple]) -> list[NamedNode]:
+    return [iri for iri in TripleIndex(triples).typed(OWL.Ontology) if isinstance(iri, NamedNode)]
+
+
+def _relabelled(triples: list[Triple], key: str) -> list[Triple]:
+    """``triples`` with blank node labels that are the same on every run, and unique to ``key``."""
+    prefix = f"schema{_hash(key)[:8]}n"
+    labels: dict[BlankNode, BlankNode] = {}
+
+    def label(term: Any) -> Any:
+        if not isinstance(term, BlankNode):
+            return term
+        return labels.setdefault(term, BlankNode(f"{prefix}{len(labels)}"))
+
+    return mapped(dict.fromkeys(triples), label)
+
+
+def _statements(triples: list[Triple]) -> list[tuple[tuple[str, ...], list[Triple]]]:
+    """Each top-level triple with its blank nodes, and a key that ignores their labels."""
+    index = TripleIndex(triples)
+    nested = {triple.object for triple in triples if isinstance(triple.object, BlankNode)}
+    statements = []
+    for triple in index:
+        if triple.subject not in nested:
+            blank = isinstance(triple.subject, BlankNode)
+            whole = index.with_blanks(index.about(triple.subject) if blank else [triple])
+            lines = (" ".join("" if isinstance(x, BlankNode) else str(x) for x in t) for t in whole)
+            statements.append((tuple(sorted(lines)), whole))
+    return statements
+
+
+def _without_core(triples: list[Triple]) -> list[Triple]:
+    """What ``triples`` add to the core, of which they may hold a faithful copy."""
+    core = {name: dict(_statements(part)) for name, part in _core().items()}
+    known = {key for statements in core.values() for key in statements}
+    given = _statements(triples)
+    copied = {triple for key, whole in given if key in known for triple in whole}
+    own = [triple for triple in triples if triple not in copied]
+    edits = [triple for triple in own if str(triple.subject).startswith(f"<{_CORE_SHAPES}")]
+    if _ontology_iris(triples) == [CORE]:
+        keys = {key for key, _ in given}
+        edits += own
+        edits += [ts[0] for key, ts in core["ontology/rageear.ttl"].items() if key not in keys]
+    if edits:
+        raise InputError(
+            f"this changes the core at {short(edits[0].subject)}. The core ontology and shapes "
+            "belong to the release: put your own in an extension, which `rageear ontology` starts."
+        )
+    return own

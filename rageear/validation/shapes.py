@@ -1,0 +1,169 @@
+"""A shapes graph, analysed once: its targets, its reach, and the form that an engine runs."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain
+from math import isfinite
+from typing import Any
+
+from pyoxigraph import BlankNode, Literal, NamedNode, Triple
+
+from rageear.axioms import terms
+from rageear.errors import InputError, RageearError
+from rageear.reasoning.datatypes import INTEGER_RANGES
+from rageear.store.dataset import as_stored
+from rageear.triples import TripleIndex
+from rageear.validation.reach import Reach
+from rageear.vocabulary import OWL, PREFIXES, RDF, RDFS, SH, XSD, Node, short
+
+Target = tuple[NamedNode, Any]
+"""A target's predicate, such as ``sh:targetClass``, and its value."""
+
+_TARGETS = terms(SH, "targetClass targetNode targetObjectsOf targetSubjectsOf")
+_KNOWN = _TARGETS | terms(
+    SH,
+    """alternativePath and ask class closed datatype deactivated declare defaultValue description
+    disjoint equals flags group hasValue ignoredProperties in inversePath labelTemplate languageIn
+    lessThan lessThanOrEquals maxCount maxExclusive maxInclusive maxLength message minCount
+    minExclusive minInclusive minLength name namespace node nodeKind nodeValidator not
+    oneOrMorePath optional or order parameter path pattern prefix prefixes property
+    propertyValidator qualifiedMaxCount qualifiedMinCount qualifiedValueShape
+    qualifiedValueShapesDisjoint select severity sparql suggestedShapesGraph uniqueLang validator
+    xone zeroOrMorePath zeroOrOnePath""",
+)
+_CLASSES = (OWL.Class, RDFS.Class)
+_TRUE = Literal(True)
+
+
+class Shapes:
+    def __init__(self, shapes: list[Triple], ontology: list[Triple]) -> None:
+        self.stated = shapes
+        self.ontology = TripleIndex(ontology)
+        self.graph = TripleIndex(chain(shapes, ontology))
+
+    @cached_property
+    def targets(self) -> dict[Node, list[Target]]:
+        """The active shapes that have targets."""
+        targets = defaultdict(list)
+        for kind in _TARGETS:
+            for shape, value in self.graph.pairs(kind):
+                targets[shape].append((kind, as_stored(Triple(shape, kind, value)).object))
+        for shape in self.graph.typed(SH.NodeShape) + self.graph.typed(SH.PropertyShape):
+            if any(kind in _CLASSES for kind in self.graph.objects(shape, RDF.type)):
+                targets[shape].append((SH.targetClass, shape))
+        return {shape: found for shape, found in targets.items() if self._active(shape)}
+
+    @cached_property
+    def reach(self) -> Reach:
+        return Reach(self.graph, self.targets)
+
+    @cached_property
+    def unbounded(self) -> frozenset[Node]:
+        """The targeted shapes that run SPARQL, which may read anything."""
+        graph = self.graph
+        parameters = [graph.value(parameter, SH.path) for _, parameter in graph.pairs(SH.parameter)]
+        queried = {shape for p in [SH.sparql, *parameters] for shape, _ in graph.pairs(p)}
+        return frozenset(
+            shape
+            for shape in (self.targets if queried else ())
+            if not queried.isdisjoint([shape, *self.reach.nested(shape)])
+        )
+
+    @property
+    def slow(self) -> list[str]:
+        return sorted(
+            f"The shape {self.name(shape)} uses SPARQL, so every write checks all of its targets "
+            "against all data."
+            for shape in self.unbounded
+        )
+
+    @cached_property
+    def single_valued(self) -> frozenset[NamedNode]:
+        graph = self.graph
+        properties = [p for shape in self.targets for p in graph.objects(shape, SH.property)]
+        return frozenset(
+            path
+            for shape in filter(self._active, [*self.targets, *properties])
+            if isinstance(path := graph.value(shape, SH.path), NamedNode)
+            and any(most.value == "1" for most in graph.objects(shape, SH.maxCount))
+            and graph.value(shape, SH.severity) not in (SH.Warning, SH.Info)
+        )
+
+    @cached_property
+    def runnable(self) -> list[Triple]:
+        """The shapes without their targets, expecting literals as the store keeps them."""
+        # An engine finds constraint components and prefixes through these.
+        links = (RDFS.subClassOf, OWL.imports)
+        context = [triple for triple in self.ontology if triple.predicate in links]
+        return [new for triple in self.stated + context for new in self._adapted(triple)]
+
+    def name(self, shape: Node) -> str:
+        if isinstance(shape, NamedNode) or shape not in self.targets:
+            return short(shape)
+        return f"for {short(self.targets[shape][0][1])}"
+
+    def check_vocabulary(self) -> None:
+        """Refuse what an engine would skip without a word, such as a misspelt constraint."""
+        for triple in self.stated:
+            if triple.predicate.value.startswith(str(SH)) and triple.predicate not in _KNOWN:
+                raise InputError(
+                    f"{short(triple.predicate)} is not part of SHACL Core or SHACL-SPARQL, "
+                    "so it would not be enforced."
+                )
+
+    def _active(self, shape: Node) -> bool:
+        return self.graph.value(shape, SH.deactivated) != _TRUE
+
+    def _adapted(self, triple: Triple) -> Iterator[Triple]:
+        subject, predicate, value = triple
+        if predicate in _TARGETS or (predicate == RDF.type and value in _CLASSES):
+            return
+        if predicate in (SH.select, SH.ask):
+            yield Triple(subject, predicate, Literal(self._safe_query(value.value)))
+        elif predicate in (SH.hasValue, RDF.first):
+            yield as_stored(triple)
+        elif predicate == SH.datatype and value in INTEGER_RANGES:
+            yield Triple(subject, predicate, XSD.integer)
+            limits = zip((SH.minInclusive, SH.maxInclusive), INTEGER_RANGES[value], strict=True)
+            bounds = BlankNode()
+            for limit, bound in limits:
+                if isfinite(bound):
+                    yield Triple(subject, SH.node, bounds)
+                    yield Triple(bounds, limit, Literal(str(bound), datatype=XSD.integer))
+        elif predicate == SH.datatype and value == XSD.dateTimeStamp:
+            yield Triple(subject, predicate, XSD.dateTime)
+        else:
+            yield triple
+
+    def _safe_query(self, query: str) -> str:
+        """``query`` with the usual prefixes. Raises unless it is sound and fetches nothing."""
+        from rageear.querying.guard import check_query, parse_query
+
+        declared = {
+            prefix.value: self.graph.value(declaration, SH.namespace).value
+            for declaration, prefix in self.graph.pairs(SH.prefix)
+            if self.graph.value(declaration, SH.namespace)
+        }
+        usual = {p: iri for p, iri in PREFIXES.items() if p not in declared and f"{p}:" in query}
+        whole = _prologue(declared) + re.sub(r"[$?]PATH\b", "rdf:value", query)
+        if re.search(r"\\[uU]00(?:0000)?[0-7]", whole):
+            # Parsers differ on whether such an escape can end a string or spell a keyword.
+            raise InputError("A shape's query must write ASCII characters without \\u escapes.")
+        try:
+            check_query(whole)
+        except RageearError as error:
+            raise InputError(f"A shape's query cannot be used. {error}") from error
+        try:
+            # A text that parses with these words respelled does not use them as keywords.
+            parse_query(re.sub("(?i)service|from", lambda word: word[0][:-1] + "Qz", whole), None)
+        except RageearError:
+            raise InputError("A shape's query may not use SERVICE or FROM.") from None
+        return _prologue(usual) + query
+
+
+def _prologue(prefixes: dict[str, str]) -> str:
+    return "".join(f"PREFIX {prefix}: <{iri}>\n" for prefix, iri in prefixes.items())

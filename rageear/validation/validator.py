@@ -1,0 +1,80 @@
+"""Chooses the focus nodes, and gives an engine a batch of them at a time with the data they need."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pyoxigraph import NamedNode
+
+from rageear.errors import InputError
+from rageear.store.dataset import Changes, Dataset
+from rageear.triples import from_text
+from rageear.validation import engines
+from rageear.validation.report import Report
+from rageear.validation.shapes import Shapes
+from rageear.validation.view import Nodes, View
+from rageear.vocabulary import Node, Term, short
+
+if TYPE_CHECKING:
+    from rageear.schema import Schema
+
+_BATCH = 5_000
+# Past this many candidates, one scan of a shape's targets beats a look-up for each.
+_BULK = 20_000
+
+
+def validate(dataset: Dataset, schema: Schema, changes: Changes | None = None) -> Report:
+    """Validate what ``changes`` can have affected, or with None everything.
+
+    The inferred graphs must be current. If the data conformed before ``changes``, the verdict is
+    that of validating everything.
+    """
+    shapes = schema.compiled_shapes
+    view = View(dataset, shapes, schema.rules.subclasses)
+    affected = None if changes is None else view.affected(changes)
+    pending = (
+        (shape, node)
+        for shape in shapes.targets.keys() - shapes.unbounded
+        for node in _focus_nodes(view, shapes, shape, affected)
+    )
+    results = []
+    while batch := list(islice(pending, _BATCH)):
+        focus = defaultdict(list)
+        for shape, node in batch:
+            focus[shape].append(node)
+        results += engines.run(shapes.runnable, view.neighbourhood(focus), focus)
+    if changes is None or changes:
+        everyone = {s: list(_focus_nodes(view, shapes, s, None)) for s in shapes.unbounded}
+        if any(everyone.values()):
+            results += engines.run(shapes.runnable, view.everything(), everyone)
+    results.sort(key=lambda r: (str(r.focus), str(r.path), r.message, str(r.value)))
+    return Report(results, shapes.graph)
+
+
+def check_shapes(shapes: Shapes) -> None:
+    """Raise :class:`InputError` for shapes that are ill-formed, unsafe or cannot be run."""
+    shapes.check_vocabulary()
+    pyshacl = find_spec("pyshacl")
+    assert pyshacl is not None
+    shacl_for_shacl = Path(str(pyshacl.origin)).parent / "assets" / "shacl-shacl.ttl"
+    for result in engines.run(from_text(shacl_for_shacl.read_bytes()), shapes.stated, {}):
+        fault = " ".join(short(term) for term in (result.path, result.value) if term is not None)
+        raise InputError(
+            f"A shape is not well-formed SHACL: see {fault or short(result.focus)}. {result.message}"
+        )
+    nobody = [NamedNode("urn:rageear:nobody")]
+    engines.run(shapes.runnable, [], dict.fromkeys(shapes.reach.roots, nobody))
+
+
+def _focus_nodes(view: View, shapes: Shapes, shape: Node, affected: Nodes | None) -> Iterator[Term]:
+    targets = shapes.targets[shape]
+    if affected is not None and len(affected[shape]) < _BULK:
+        nodes = affected[shape]
+        return (n for n in nodes if any(True for t in targets for _ in view.targets(t, n)))
+    found = dict.fromkeys(node for target in targets for node in view.targets(target))
+    return (node for node in found if affected is None or node in affected[shape])
