@@ -15,7 +15,11 @@ PRIVATE_KINDS = ("student", "result")
 
 def mint(base_iri: str, kind: str, *keys: str) -> NamedNode:
     """``mint(base, "lesson", "18.02", "3")``; different keys never share an IRI."""
-    return NamedNode(base_iri + "/".join([kind, *map(_segment, keys)]))
+    return NamedNode(base_iri + path(kind, *keys))
+
+
+def path(kind: str, *keys: str) -> str:
+    return "/".join([kind, *map(_segment, keys)])
 
 
 def _segment(key: str) -> str:

@@ -25,7 +25,7 @@ NUMBERS = {
     "max_chunks": Setting(10_000, "Chunks that one search retrieves"),
     "max_top": Setting(100, "Courses in one recommendation, and passages for each"),
     "max_sparql_characters": Setting(64_000_000, "Length of a query or update"),
-    "max_sparql_depth": Setting(100, "Nesting of brackets in a query or update"),
+    "max_nesting": Setting(100, "Depth of brackets in a query, an update or an RDF file"),
     "max_sparql_tokens": Setting(4_000, "Words and signs in a query, not counting its data"),
     "max_file_megabytes": Setting(64, "Size of a table or a transcript"),
     "max_rdf_megabytes": Setting(4_096, "Size of an RDF file"),

@@ -61,6 +61,11 @@ PRIVATE_GRAPHS = frozenset({PRIVATE, PRIVATE_INFERRED})
 """Graphs that only a caller with access to student records sees."""
 
 
+def node_named(name: str) -> Node:
+    """The node whose N-Triples form, ``str(node)``, is ``name``."""
+    return NamedNode(name[1:-1]) if name.startswith("<") else BlankNode(name[2:])
+
+
 def short(term: object) -> str:
     """A term as a message shows it: prefixed where a prefix is predeclared."""
     if isinstance(term, NamedNode):

@@ -1,0 +1,50 @@
+"""The ``rageear`` command. Commands import what they need when they run, so help comes at once."""
+
+from __future__ import annotations
+
+import logging
+from typing import Any
+
+import click
+
+from rageear import __version__
+from rageear.cli import importing, querying, recommending, store
+from rageear.cli.output import printable
+from rageear.errors import InvalidData, RageearError
+
+INVALID_DATA = 1
+FAILED = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """The one place where errors become messages and exit codes."""
+        logger, handler = logging.getLogger("rageear"), logging.StreamHandler()
+        level = logger.level
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (RageearError, OSError) as error:
+            click.echo(printable(str(error)), err=True)
+            ctx.exit(INVALID_DATA if isinstance(error, InvalidData) else FAILED)
+        finally:
+            logger.removeHandler(handler)
+            logger.setLevel(level)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="rageear")
+def main() -> None:
+    """Recommend university courses from what their lecturers said.
+
+    Start with `rageear demo`. The exit code is 1 for invalid data and 2 for any other failure.
+    """
+
+
+for _module in (importing, querying, recommending, store):
+    for _command in vars(_module).values():
+        if isinstance(_command, click.Command):
+            main.add_command(_command)

@@ -1,0 +1,1 @@
+"""A fictional university with model-written lectures, as package data."""

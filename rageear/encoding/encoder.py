@@ -36,6 +36,19 @@ def encoder_for(model: str) -> Encoder:
     return Encoder(model)
 
 
+def encoder_of(model: str | None, fingerprint: list[float]) -> Encoder:
+    """A store's encoder. Raises if the name has come to mean another model since it was embedded."""
+    if not model:
+        raise ModelError("The store has no courses yet, and so no model.")
+    encoder = encoder_for(model)
+    if not encoder.card.matches(fingerprint):
+        raise ModelError(
+            f'The model "{model}" is no longer the one that embedded this store. '
+            "Put the old one back, or run `rageear reindex`."
+        )
+    return encoder
+
+
 class Encoder:
     """Unit vectors for texts of any length: a long text is the mean of its parts, never cut off."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -42,6 +43,10 @@ class ModelCard:
     backend: Backend
     fingerprint: list[float]
     """The model's vector for one fixed sentence: it tells when a name has come to mean another."""
+
+    def matches(self, fingerprint: list[float]) -> bool:
+        same_size = len(fingerprint) == len(self.fingerprint)
+        return same_size and math.dist(fingerprint, self.fingerprint) < 0.01
 
     def save(self, folder: Path) -> None:
         (folder / "card.json").write_text(json.dumps(asdict(self)), encoding="utf-8")

@@ -47,7 +47,7 @@ def check_size(text: str) -> list[Token]:
         text.encode()
     except UnicodeEncodeError:
         raise QueryError("The SPARQL text is not valid Unicode.") from None
-    deepest, longest = settings.get("max_sparql_depth"), settings.get("max_sparql_tokens")
+    deepest, longest = settings.get("max_nesting"), settings.get("max_sparql_tokens")
     tokens: list[Token] = []
     depth = size = 0
     data_depth: int | None = None  # VALUES and DATA blocks are read in a loop, so may be long
@@ -69,7 +69,7 @@ def check_size(text: str) -> list[Token]:
         elif depth < data_depth or (depth == data_depth and token.text == "}"):
             data_depth = None
         if depth + inner > deepest or size > longest:
-            settings.check("max_sparql_depth", depth + inner, "The nesting of the SPARQL text")
+            settings.check("max_nesting", depth + inner, "The nesting of the SPARQL text")
             settings.check("max_sparql_tokens", size, "The count of words and signs in the SPARQL")
     return tokens
 

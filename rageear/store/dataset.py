@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, cast
 
-from pyoxigraph import Literal, NamedNode, Quad, QuerySolutions, Store, Triple
+from pyoxigraph import Literal, NamedNode, Quad, QuerySolutions, Store, Triple, Variable
 
 from rageear.errors import InputError
 from rageear.vocabulary import (
@@ -56,10 +56,18 @@ class Dataset:
         unseen = HIDDEN_GRAPHS if private else HIDDEN_GRAPHS | PRIVATE_GRAPHS
         return [graph for graph in self.store.named_graphs() if graph not in unseen]
 
-    def select(self, sparql: str, *, private: bool = False) -> Iterator[Row]:
-        """Run one of the product's own queries, unchecked and without ``rgf:`` functions."""
-        union = self.union(private=private)
-        return cast(QuerySolutions, self.store.query(sparql, prefixes=PREFIXES, default_graph=union))
+    def select(self, sparql: str, *, private: bool = False, **bound: Term) -> Iterator[Row]:
+        """Run one of the product's own queries, unchecked and without ``rgf:`` functions.
+
+        ``bound`` gives values to projected variables, and is safe in plain graph patterns only.
+        """
+        solutions = self.store.query(
+            sparql,
+            prefixes=PREFIXES,
+            default_graph=self.union(private=private),
+            substitutions={Variable(name): term for name, term in bound.items()},
+        )
+        return cast(QuerySolutions, solutions)
 
     def match(
         self,
@@ -126,6 +134,23 @@ class Dataset:
         return {quad.graph_name for quad in quads}
 
 
+class FrozenDataset(Dataset):
+    """A published version, whose graphs need listing only once."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._named = {
+            private: Dataset.named_graphs(self, private=private) for private in (False, True)
+        }
+        self._private = [graph for graph in (PRIVATE, PRIVATE_INFERRED) if any(self.graph(graph))]
+
+    def union(self, *, private: bool) -> list[Graph]:
+        return [DEFAULT, *self._private] if private else [DEFAULT]
+
+    def named_graphs(self, *, private: bool) -> list[Node]:
+        return list(self._named[private])
+
+
 @dataclass
 class Changes:
     """The net effect of some edits: a quad that came and went is in neither set."""
@@ -164,6 +189,10 @@ class EditableDataset(Dataset):
     def remove(self, quads: Iterable[Quad]) -> None:
         self._edit(quads, present=False)
 
+    def extend_unrecorded(self, quads: list[Quad]) -> None:
+        """Write straight to Oxigraph. Outside this class, only for a hidden graph."""
+        (self.store.bulk_extend if len(quads) > _BULK else self.store.extend)(quads)
+
     def take_recent(self) -> Changes:
         """What changed since the last call."""
         recent, self._recent = self._recent, Changes()
@@ -189,7 +218,7 @@ class EditableDataset(Dataset):
             inserts += [quad_in.get(graph) or in_graph(triple, graph) for graph in wanted - stored]
             for graph in stored - wanted:
                 self.store.remove(in_graph(triple, graph))
-        (self.store.bulk_extend if len(inserts) > _BULK else self.store.extend)(inserts)
+        self.extend_unrecorded(inserts)
         self.changes.record(changed, present=present)
         self._recent.record(changed, present=present)
 

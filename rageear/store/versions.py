@@ -44,6 +44,8 @@ class Manifest:
     fingerprint: list[float] = field(default_factory=list, repr=False)
     schema_digest: str = ""
     demo: bool = False
+    oldest: int = 0
+    """Earlier versions hold a student who has been forgotten, and are never kept."""
     counts: dict[str, int] = field(default_factory=dict)
 
     @classmethod
@@ -69,6 +71,7 @@ class Version:
         weakref.finalize(self, os.close, lock)
         fcntl.flock(lock, fcntl.LOCK_SH)
         folder.stat()  # raises if it was pruned while we waited for the lock
+        self.identity = os.fstat(lock)
         self.manifest = Manifest.load(folder)
 
 
@@ -90,13 +93,23 @@ class Versions:
         """Raises :class:`FileNotFoundError` if there is no such version."""
         return Version(self._path(number))
 
+    def is_current(self, version: Version) -> bool:
+        """False also if the store has been replaced by another with as many versions."""
+        try:
+            latest = self._path(self.numbers()[-1]) / MANIFEST
+            return os.path.samestat(latest.stat(), version.identity)
+        except (IndexError, OSError):
+            return False
+
     def current(self) -> Version:
         while numbers := self.numbers():
             try:
                 return self.open(numbers[-1])
             except FileNotFoundError as error:
                 if self.numbers() == numbers:
-                    raise StoreError(f"The store is damaged: {error.filename} is missing.") from None
+                    raise StoreError(
+                        f"The store is damaged: {error.filename} is missing."
+                    ) from None
         raise StoreError(
             f"There is no store at {self.root}. Make one with `rageear import FOLDER` or "
             "`rageear demo`, or name another with --store."
@@ -133,13 +146,13 @@ class Versions:
             sync(path)
         draft.rename(self._path(manifest.number))
         sync(self._folder)
-        self.prune(keep=max(1, settings.get("keep_versions")))
+        self.prune(keep=max(1, settings.get("keep_versions")), oldest=manifest.oldest)
         return manifest
 
-    def prune(self, *, keep: int) -> list[int]:
-        """Delete all but the last ``keep`` versions; return those that a reader still holds."""
-        held = []
-        for number in self.numbers()[:-keep]:
+    def prune(self, *, keep: int, oldest: int = 0) -> list[int]:
+        """Keep the last ``keep`` versions, from ``oldest`` on; return others that readers hold."""
+        held, numbers = [], self.numbers()
+        for number in sorted({*numbers[:-keep], *(n for n in numbers[:-1] if n < oldest)}):
             with (self._path(number) / MANIFEST).open("ab") as lock:
                 try:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

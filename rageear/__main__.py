@@ -1,0 +1,5 @@
+"""``python -m rageear``."""
+
+from rageear.cli import main
+
+main(prog_name="rageear")

@@ -1,0 +1,124 @@
+"""The commands that bring data in and out."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import rageear
+from rageear.cli import recommending
+from rageear.cli.options import dry_run_option, model_option, pairs, store_option
+from rageear.cli.output import counted, say
+
+if TYPE_CHECKING:
+    from rageear.ingest.report import ImportReport
+
+_FORMATS = {
+    ".trig": "trig",
+    ".ttl": "turtle",
+    ".nq": "nquads",
+    ".nt": "ntriples",
+    ".jsonld": "jsonld",
+    ".rdf": "rdfxml",
+}
+_DEMO_QUESTION = "how do computers learn from examples?"
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@store_option
+@model_option
+@click.option(
+    "--base-iri", help="Where a new store's IRIs start, such as https://courses.example.edu/."
+)
+@click.option("--replace", is_flag=True, help="Also remove what the source no longer has.")
+@click.option("--overwrite", is_flag=True, help="Take the source's values over stewards' edits.")
+@dry_run_option
+@click.option("--encoding", default="utf-8", show_default=True, help="Of tables and transcripts.")
+@click.option(
+    "--column", multiple=True, metavar="NAME=HEADER", help="The file's own header for a column."
+)
+def import_(
+    paths: tuple[Path, ...], store: Path | None, column: tuple[str, ...], **options: Any
+) -> None:
+    """Import catalogue folders, tables, RDF files or an ontology extension.
+
+    Importing again adds and updates, keeps stewards' own edits, and embeds only new text.
+    """
+    columns = pairs(column, 'code="Course ID"')
+    report = rageear.open(store).import_files(paths, columns=columns, **options)
+    _say_report(report, dry_run=options["dry_run"])
+
+
+@click.command()
+@store_option
+@model_option
+def demo(store: Path | None, model: str | None) -> None:
+    """Load a small fictional university, and recommend from it."""
+    university = rageear.open(store)
+    _say_report(university.import_demo(model=model), dry_run=False)
+    where = f" --store {shlex.quote(str(store))}" if store else ""
+    say(f'\n$ rageear recommend "{_DEMO_QUESTION}" --top 3{where}\n', bold=True)
+    recommending.say_answer(university.recommend(_DEMO_QUESTION, top=3, passages=1))
+    say("The university is fictional, and its lectures are model-written. Now try:", dim=True)
+    say(f'  rageear recommend "neural networks" --student S2{where}\n  rageear serve{where}')
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@store_option
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="The same as FILE."
+)
+@click.option(
+    "--format", type=click.Choice([*_FORMATS.values()]), help="By default the file's, or trig."
+)
+@click.option("--students", is_flag=True, help="Include the student records.")
+def export(
+    file: Path | None, store: Path | None, output: Path | None, format: str | None, students: bool
+) -> None:
+    """Write the data and the ontology's extensions as RDF, to FILE or to standard output."""
+    university, file = rageear.open(store), file or output
+    if file is None or str(file) == "-":
+        university.export(sys.stdout.buffer, format=format or "trig", students=students)
+        return
+    format = format or _FORMATS.get(file.suffix.lower(), "trig")
+    if file.exists() and not file.is_file():  # a pipe or a device
+        with file.open("wb") as stream:
+            university.export(stream, format=format, students=students)
+        return
+    # A failed export must not cost the previous one.
+    with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
+        draft = Path(scratch) / file.name
+        draft.touch(0o600 if students else 0o666)
+        with draft.open("wb") as stream:
+            university.export(stream, format=format, students=students)
+        draft.replace(file)
+
+
+def _say_report(report: ImportReport, *, dry_run: bool) -> None:
+    for note in report.notes:
+        say(f"Note: {note}", err=True)
+    for conflict in report.conflicts:
+        say(f"Conflict: {conflict}", err=True)
+    if dry_run:
+        for change in report.changes:
+            say(f"Would {change}")
+    for label in ("added", "updated", "removed", "unchanged"):
+        if counts := getattr(report, label):
+            say(
+                f"{label.capitalize()}: {', '.join(counted(n, kind) for kind, n in counts.items())}."
+            )
+    if dry_run:
+        say("This was a dry run. Nothing was changed.")
+    elif report.version is None:
+        say("Nothing was changed.")
+    else:
+        say(
+            f"Embedded {counted(report.embedded, 'new text')}. The store is at version {report.version}."
+        )

@@ -1,0 +1,119 @@
+"""The ``recommend`` command."""
+
+from __future__ import annotations
+
+import shutil
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import rageear
+from rageear.cli.options import store_option, text_or_json_option
+from rageear.cli.output import counted, say, say_json
+from rageear.links import clock
+
+if TYPE_CHECKING:
+    from rageear.recommending.answer import Answer, Blocked, Recommendation
+
+_EXCERPT = 300
+
+
+@click.command()
+@click.argument("question", nargs=-1, required=True)
+@store_option
+@click.option("--method", help="hybrid (the default), ragear, sump or metadata.")
+@click.option("--top", default=5, show_default=True, help="How many courses.")
+@click.option("--passages", default=3, show_default=True, help="How many passages for each.")
+@click.option("--min-credits", type=float)
+@click.option("--max-credits", type=float)
+@click.option("--discipline", multiple=True, help="Narrower disciplines count too.")
+@click.option("--level", multiple=True)
+@click.option("--language", multiple=True, help="A tag such as en.")
+@click.option("--term", multiple=True, help="Only courses that run in this term.")
+@click.option("--student", metavar="ID", help="Only what this student may take.")
+@click.option("--passed", multiple=True, metavar="CODE,CODE", help="Only what these passes allow.")
+@click.option("--outside-plan", is_flag=True, help="Also courses outside the student's plan.")
+@click.option("--show-query", is_flag=True, help="Print the SPARQL that ran.")
+@text_or_json_option
+def recommend(
+    question: tuple[str, ...],
+    store: Path | None,
+    passed: tuple[str, ...],
+    show_query: bool,
+    format: str,
+    **options: Any,
+) -> None:
+    """Rank the courses for what a student wants to learn.
+
+    Give --discipline, --level, --language or --term more than once to accept any of the values.
+    """
+    answer = rageear.open(store).recommend(" ".join(question), passed=passed or None, **options)
+    if format == "json":
+        say_json(answer.to_json() | ({"query": answer.query} if show_query else {}))
+        return
+    if show_query:
+        say(answer.query + "\n")
+    say_answer(answer)
+
+
+def say_answer(answer: Answer) -> None:
+    if not answer.recommendations:
+        say("No course in scope matches. Try fewer filters, or other words.\n")
+    elif answer.weak_match:
+        say("Nothing here matches well. Try other words. The nearest courses are:", bold=True)
+        say("\n".join(f"  {course.code}  {course.title}" for course in answer) + "\n")
+    else:
+        for course in answer:
+            _say_course(course)
+    if answer.blocked:
+        say("Good matches that are not open yet:", bold=True)
+        for blocked in answer.blocked:
+            _say_blocked(blocked)
+        say()
+    for field, count in answer.unstated.items():
+        if count:
+            say(f"Left out: {counted(count, 'course')} with no stated {field}.")
+
+
+def _say_course(course: Recommendation) -> None:
+    say(f"{course.rank}. {course.code}  {course.title}", bold=True)
+    credits = [] if course.credits is None else [f"{course.credits:g} credits"]
+    if details := [*credits, *course.disciplines, *course.levels]:
+        _wrapped(" · ".join(details), 3)
+    factors = (
+        f"global evidence {course.global_evidence:.3f}, ranked evidence "
+        f"{course.ranked_evidence:.3f}, lesson coverage {course.lesson_coverage:.3f}"
+    )
+    say(f"   score {course.score:.3g}; {factors}", dim=True)
+    if course.corequisites:
+        _wrapped(f"Take with or after: {', '.join(course.corequisites)}", 3)
+    for condition in course.to_check:
+        _wrapped(f"To check: {condition}", 3)
+    if course.from_description:
+        _wrapped("Recommended from its description: no transcript passage supports it.", 3)
+    for passage in course.evidence:
+        time = "" if passage.start is None else f", at {clock(passage.start)}"
+        say(f"   ▸ {passage.lesson}{time}  {passage.url or ''}".rstrip())
+        _wrapped(f"“{passage.text[:_EXCERPT]}{'…' * (len(passage.text) > _EXCERPT)}”", 5)
+    say()
+
+
+def _say_blocked(course: Blocked) -> None:
+    _wrapped(f"{course.code}  {course.title}: {'; '.join(course.reasons)}.", 3)
+    if course.route:
+        stages: dict[int, list[str]] = {}
+        for step in course.route:
+            stages.setdefault(step.stage, []).append(
+                step.code + (f" ({step.note})" if step.note else "")
+            )
+        route = ", then ".join(" and ".join(codes) for codes in stages.values())
+        unknown = ", plus some that are not stated" * any(s.credits is None for s in course.route)
+        doubt = "" if course.route_is_cheapest else " A shorter route may exist."
+        _wrapped(f"Route: {route}. That is {course.route_credits:g} credits{unknown}.{doubt}", 5)
+
+
+def _wrapped(text: str, margin: int) -> None:
+    width = max(40, min(shutil.get_terminal_size().columns, 100))
+    say(textwrap.fill(text, width, initial_indent=" " * margin, subsequent_indent=" " * margin))

@@ -1,0 +1,77 @@
+"""The commands that look after a store."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+import rageear
+from rageear import settings
+from rageear.cli.options import model_option, store_option, text_or_json_option
+from rageear.cli.output import counted, say, say_json
+
+_STATUS = ("number", "created", "format", "base_iri", "model", "demo", "counts")
+
+
+@click.command()
+@store_option
+@text_or_json_option
+def status(store: Path | None, format: str) -> None:
+    """Show what the store holds."""
+    from rageear.store.versions import Versions
+
+    versions = Versions(settings.store_folder(store))
+    manifest = versions.current().manifest
+    if format == "json":
+        say_json({name: value for name, value in asdict(manifest).items() if name in _STATUS})
+        return
+    holds = ", ".join(counted(count, kind[:-1]) for kind, count in manifest.counts.items())
+    say(f"Store     {versions.root}{' (the demo)' * manifest.demo}")
+    say(f"Version   {manifest.number}, of {manifest.created} (format {manifest.format})")
+    say(f"Holds     {holds}")
+    say(f"Model     {manifest.model or 'none yet'}")
+    say(f"Base IRI  {manifest.base_iri}")
+
+
+@click.command()
+@store_option
+@click.option("--format", type=click.Choice(["text", "turtle"]), default="text", show_default=True)
+@click.pass_context
+def validate(context: click.Context, store: Path | None, format: str) -> None:
+    """Check the whole store against the shapes. The exit code is 1 if it does not conform."""
+    from rageear.store.problems import explain
+
+    university = rageear.open(store)
+    dataset, report = university.snapshot().dataset, university.validate()
+    if format == "turtle":
+        click.echo(report.turtle())
+    else:
+        for result in report.results:
+            say(f"{result.severity}: {explain(result, [dataset], {})}")
+        say("The store conforms." if report.conforms else "The store does not conform.")
+    context.exit(0 if report.conforms else 1)
+
+
+@click.command()
+@store_option
+@model_option
+def reindex(store: Path | None, model: str | None) -> None:
+    """Rebuild the search index from the graph; with --model, embed everything anew."""
+    university = rageear.open(store)
+    university.status()  # raises if there is no store
+    outcome = university.reindex(model)
+    say(f"Embedded {counted(outcome.embedded, 'text')}. The store is at version {outcome.version}.")
+
+
+@click.command()
+@click.argument("student", metavar="ID")
+@store_option
+def forget(student: str, store: Path | None) -> None:
+    """Erase a student from the store's disk. This also deletes its earlier versions."""
+    rageear.open(store).forget(student)
+    say("The student is erased from this store, and its earlier versions are deleted.")
+    say(
+        "Backups, replicas, exports and source files are yours to clear: an import would bring them back."
+    )

@@ -1,0 +1,156 @@
+"""The courses to take first, in order, at the fewest credits: a bounded branch-and-bound search."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass, field
+from statistics import median
+
+from rageear.curriculum.rules import Course, Option, Requirement
+
+MOST_STEPS = 400
+"""Sets of courses to examine for one route. Past it, the best route so far is returned."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a student stands, as the queries in ``sparql/student`` report it."""
+
+    passed: Set[Course] = frozenset()
+    enrolled: Set[Course] = frozenset()
+    met: Mapping[Option, Set[Course]] = field(default_factory=dict)
+    """The passes that meet each option."""
+    earned: float = 0
+
+
+@dataclass(frozen=True)
+class Plan:
+    stages: list[list[Course]] | None
+    """Each stage needs only those before it. None if no route was found."""
+    complete: bool
+    """Whether the search ended by itself, so that no cheaper route exists."""
+
+
+class Planner:
+    """Unknown credits cost the median of the known ones, and earn nothing towards a minimum.
+
+    A course that the student is taking costs nothing. One passed below a minimum grade is retaken.
+    """
+
+    def __init__(self, catalogue: Collection[Course], standing: Standing) -> None:
+        self._catalogue = catalogue
+        self._standing = standing
+        self._held = {*standing.passed, *standing.enrolled}
+        self._taken = {same for course in self._held for same in course.same}
+        known = [course.credits for course in catalogue if course.credits is not None]
+        self._usual_credits = median(known) if known else 1
+
+    def cost(self, course: Course) -> float:
+        if course in self._standing.enrolled:
+            return 0
+        return self._usual_credits if course.credits is None else course.credits
+
+    def route(self, target: Course, *, any_will_do: bool = False) -> Plan:
+        goal = self._bundle(target)
+        if any(course.retired or self._clashes(course, goal) for course in goal):
+            return Plan(None, complete=True)
+        best: frozenset[Course] | None = None
+        least = (float("inf"), 0)
+        stack: list[tuple[frozenset[Course], float]] = [(frozenset(), 0)]
+        seen = set()
+        steps = 0
+        while stack and steps < MOST_STEPS and not (any_will_do and best is not None):
+            chosen, cost = stack.pop()
+            if chosen in seen or (cost, len(chosen)) >= least:
+                continue
+            seen.add(chosen)
+            choices = self._choices(chosen, goal)
+            if choices is None:
+                best, least = chosen, (cost, len(chosen))
+                continue
+            usable = [c for c in choices - chosen - target.same if self._usable(c, chosen | goal)]
+            steps += len(usable) != 1  # a forced move is no search
+            usable.sort(key=self._promise, reverse=True)
+            stack += [(chosen | {course}, cost + self.cost(course)) for course in usable]
+        return Plan(None if best is None else self.stages(best), complete=not stack)
+
+    def stages(self, courses: Set[Course]) -> list[list[Course]]:
+        """As many of ``courses`` as can be taken with no others, in order."""
+        stages: list[list[Course]] = []
+        done: set[Course] = set()
+        while stage := [course for course in courses - done if self._open(course, done)]:
+            stages.append(sorted(stage, key=lambda course: course.code))
+            done.update(stage)
+        return stages
+
+    def unmet(self, course: Course, done: Set[Course]) -> Iterator[Requirement]:
+        for requirement in course.requirements:
+            passes = [self._passes(option, done) for option in requirement.options]
+            if min(sum(map(bool, passes)), len(set().union(*passes))) < requirement.needed:
+                yield requirement
+
+    def _choices(self, chosen: Set[Course], goal: Set[Course]) -> set[Course] | None:
+        """Courses of which any route through ``chosen`` needs one more; None if it is a route."""
+        pending = sorted((chosen - self._held) | goal, key=lambda course: course.code)
+        for course in pending:
+            if course in chosen and (alongside := self._bundle(course) - chosen):
+                return {min(alongside, key=lambda course: course.code)}
+        lacking = (r for course in pending for r in self.unmet(course, chosen))
+        if requirement := next(lacking, None):
+            return _candidates([requirement])
+        # All is met on paper, but perhaps only in a circle, or without the credits to get there.
+        done = {course for stage in self.stages(chosen) for course in stage}
+        stuck = [
+            course for course in pending if course not in done and not self._ready(course, done)
+        ]
+        if not stuck:
+            return None
+        choices = _candidates(r for course in stuck for r in self.unmet(course, done))
+        if any(course.credits_needed > self._earned(done) for course in stuck):
+            fresh = (c for c in self._catalogue if c.credits and not c.same & self._standing.passed)
+            choices.update(course for course in fresh if not course.external)
+        return choices
+
+    def _bundle(self, course: Course) -> frozenset[Course]:
+        """The course, and the corequisites that would have to be taken with it."""
+        bundle, waiting = {course}, list(course.corequisites)
+        while waiting:
+            other = waiting.pop()
+            other = min(other.same, key=lambda c: (c.retired, c is not other, c.external, c.code))
+            if other not in bundle and other not in self._taken:
+                bundle.add(other)
+                waiting += other.corequisites
+        return frozenset(bundle)
+
+    def _open(self, course: Course, done: Set[Course]) -> bool:
+        return course in self._held or all(self._ready(c, done) for c in self._bundle(course))
+
+    def _ready(self, course: Course, done: Set[Course]) -> bool:
+        if course.credits_needed and course.credits_needed > self._earned(done):
+            return False
+        return not any(self.unmet(course, done))
+
+    def _passes(self, option: Option, done: Set[Course]) -> Set[Course]:
+        return (option.course.same & done) | self._standing.met.get(option, frozenset())
+
+    def _earned(self, done: Set[Course]) -> float:
+        new = {frozenset(course.same) for course in done if not course.same & self._standing.passed}
+        return self._standing.earned + sum(max(c.credits or 0 for c in same & done) for same in new)
+
+    def _usable(self, course: Course, beside: Set[Course]) -> bool:
+        return course in self._standing.enrolled or not (
+            course.retired or self._clashes(course, beside)
+        )
+
+    def _clashes(self, course: Course, beside: Set[Course]) -> bool:
+        return not (
+            course.excludes.isdisjoint(beside - {course}) and course.excludes.isdisjoint(self._held)
+        )
+
+    def _promise(self, course: Course) -> tuple[bool, float, str]:
+        """What is tried first: a course that can be taken now, then a cheap one."""
+        return not self._ready(course, frozenset()), self.cost(course), course.code
+
+
+def _candidates(requirements: Iterable[Requirement]) -> set[Course]:
+    return {same for r in requirements for option in r.options for same in option.course.same}

@@ -1,0 +1,88 @@
+"""Read the value of one cell. Each function raises :class:`InputError` for a bad one."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+
+from pyoxigraph import Literal
+
+from rageear.errors import InputError
+from rageear.vocabulary import XSD
+
+_NUMBER = re.compile(
+    r"(\d{1,9}(?:[.,]\d{1,9})?|[.,]\d{1,9})(?: ?(?:credits?|ects|cfu|units?))?", re.I
+)
+_LANGUAGE = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{1,8})*)")
+_YES = {"yes", "y", "true", "1", "x", "retired"}
+_NO = {"no", "n", "false", "0"}
+_STATUSES = {"pass": "passed", "fail": "failed", "enroled": "enrolled"}
+
+
+def decimal(text: str) -> Decimal:
+    """A number of 0 or more, with a decimal point or comma."""
+    match = _NUMBER.fullmatch(text)
+    if not match:
+        raise InputError(f'"{text[:60]}" is not a number{", 0 or more" * text.startswith("-")}')
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", match[1]):
+        raise InputError(f'the comma in "{text}" could mark thousands or decimals. Leave it out')
+    return Decimal(match[1].replace(",", "."))
+
+
+def number(text: str) -> Literal:
+    """An ``xsd:integer`` if it is whole, as ``6`` is in SPARQL, and an ``xsd:decimal`` if not."""
+    value = decimal(text)
+    if value % 1:
+        return Literal(f"{value.normalize():f}", datatype=XSD.decimal)
+    return Literal(int(value))
+
+
+def grade(text: str) -> Literal:
+    """A number, or else the name of a grade."""
+    return number(text) if _NUMBER.fullmatch(text) else Literal(text.upper())
+
+
+def boolean(text: str) -> Literal:
+    if text.casefold() not in _YES | _NO:
+        raise InputError(f'"{text[:60]}" is neither yes nor no')
+    return Literal(text.casefold() in _YES)
+
+
+def status(text: str) -> Literal:
+    word = _STATUSES.get(text.casefold(), text.casefold())
+    if word not in _STATUSES.values():
+        raise InputError(f'"{text[:60]}" is not one of passed, failed and enrolled')
+    return Literal(word)
+
+
+def address(text: str) -> Literal:
+    return Literal(text, datatype=XSD.anyURI)
+
+
+def items(text: str, separators: str = ";") -> list[str]:
+    parts = (part.strip() for part in re.split(f"[{separators}]", text))
+    return list(dict.fromkeys(filter(None, parts)))
+
+
+def words(text: str) -> list[Literal]:
+    """Levels or terms, of which a cell may list several."""
+    return [Literal(item) for item in items(text, ";,|")]
+
+
+def languages(text: str) -> list[Literal]:
+    return [Literal(_language(item)) for item in items(text, ";,|/")]
+
+
+def _language(text: str) -> str:
+    """A BCP 47 tag in its usual case, from a tag or from a language's English name."""
+    tag = _LANGUAGE.fullmatch(text.lower().replace("_", "-"))
+    if tag and len(tag[1]) == 2:
+        subtags = tag[2].split("-")[1:]
+        cased = (s.upper() if len(s) == 2 else s.title() if len(s) == 4 else s for s in subtags)
+        return "-".join([tag[1], *cased])
+    from iso639 import Lang, is_language
+
+    name = tag[1] if tag else text.title()
+    if not is_language(name):
+        raise InputError(f'"{text[:60]}" is not a language. Write a tag such as en, it or pt-BR')
+    return str(Lang(name).pt1 or Lang(name).pt3 or name)

@@ -1,0 +1,49 @@
+"""Read the files of an import, within the size limits."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from rageear import settings
+from rageear.errors import InputError
+
+
+def read_bytes(path: Path, limit: str = "max_file_megabytes") -> bytes:
+    try:
+        if not path.is_file():
+            raise InputError(f"there is no file {path}")
+        settings.check(limit, path.stat().st_size / 2**20, f"The size in MB of {path.name}")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from None
+
+
+def decode(data: bytes, encoding: str) -> str:
+    try:
+        text = data.decode(encoding)
+    except UnicodeError:
+        text = "\0"
+    except LookupError:
+        raise InputError(f'"{encoding}" is not a text encoding') from None
+    if "\0" in text:
+        raise InputError(
+            f"this is not {encoding.upper()} text. Text is read as UTF-8 unless --encoding says "
+            "otherwise: save the file as UTF-8, or pass, for example, --encoding cp1252 or utf-16"
+        )
+    return text.removeprefix("\ufeff")
+
+
+def visible(folder: Path) -> list[Path]:
+    """A folder's entries in natural order, without hidden ones and Office's lock files."""
+    try:
+        entries = [path for path in folder.iterdir() if not path.name.startswith((".", "~$", "__"))]
+    except OSError as error:
+        raise InputError(f"{folder} cannot be read: {error.strerror}") from None
+    return sorted(entries, key=lambda path: (natural(path.stem), path.name))
+
+
+def natural(name: str) -> list[str | int]:
+    """A sort key that puts "lecture 2" before "lecture 10"."""
+    parts = re.split(r"(\d+)", name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]

@@ -1,0 +1,107 @@
+"""Say why a good match is blocked, and find the route to it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import groupby
+
+from rageear.curriculum.routes import Planner, Standing
+from rageear.curriculum.rules import Course, Option, Rules
+from rageear.querying import library
+from rageear.recommending.answer import Answer, Blocked, Step
+from rageear.recommending.constraints import Constraints
+from rageear.store.dataset import Row
+from rageear.store.snapshot import Snapshot
+from rageear.vocabulary import RDFS
+
+
+def rules_of(snapshot: Snapshot) -> Rules:
+    return snapshot.remember("rules", lambda: Rules(snapshot.dataset))
+
+
+def explain(snapshot: Snapshot, answer: Answer, query: str, constraints: Constraints) -> None:
+    """Add to ``answer`` the courses that ``query``, made from ``blocked.rq``, finds blocked."""
+    rules = rules_of(snapshot)
+    _note_claimed_grades(answer, rules, {code.value for code in constraints.values["passed"]})
+    rows = snapshot.select(query, private=constraints.private)
+    if not rows:
+        return
+    standing = _standing(snapshot, rules, constraints)
+    planner = Planner(rules.courses.values(), standing)
+    for node, group in groupby(rows, key=lambda row: row["course"]):
+        course, obstacles = rules.courses[node], list(group)
+        hopeless = any(row["obstacle"].value == "group-full" for row in obstacles)
+        plan = planner.route(course)
+        stages = None if hopeless else plan.stages
+        route = [_step(n, c, standing) for n, stage in enumerate(stages or (), 1) for c in stage]
+        to_pay = [c for stage in stages or () for c in stage if c not in standing.enrolled]
+        answer.blocked.append(
+            Blocked(
+                code=course.code,
+                title=course.title,
+                iri=node.value,
+                reasons=sorted({_reason(snapshot, rules, row) for row in obstacles}),
+                route=route or None,
+                route_credits=sum(c.credits or 0 for c in to_pay) if route else None,
+                route_is_cheapest=bool(route) and plan.complete,
+            )
+        )
+
+
+def _note_claimed_grades(answer: Answer, rules: Rules, claimed: set[str]) -> None:
+    """A claimed pass has no grade, so any minimum that it was trusted to meet is left to check."""
+    by_code = {course.code: course for course in rules.courses.values()} if claimed else {}
+    for recommendation in answer if claimed else ():
+        recommendation.to_check += sorted(
+            f"a grade of {option.min_grade} or better in {option.course.code}"
+            for requirement in by_code[recommendation.code].requirements
+            for option in requirement.options
+            if option.min_grade and any(same.code in claimed for same in option.course.same)
+        )
+
+
+def _standing(snapshot: Snapshot, rules: Rules, constraints: Constraints) -> Standing:
+    def ask(name: str) -> list[Row]:
+        query = library.bind(library.text(name), constraints.values)
+        return snapshot.select(query, private=constraints.private)
+
+    held: defaultdict[str, set[Course]] = defaultdict(set)
+    for row in ask("record"):
+        if row["held"] in rules.courses:
+            held[row["status"].value].add(rules.courses[row["held"]])
+    met: defaultdict[Option, set[Course]] = defaultdict(set)
+    for option, course in ask("met-options"):
+        if option in rules.options and course in rules.courses:
+            met[rules.options[option]].add(rules.courses[course])
+    ((earned,),) = ask("earned")
+    return Standing(held["passed"], held["enrolled"], met, float(earned.value))
+
+
+def _reason(snapshot: Snapshot, rules: Rules, row: Row) -> str:
+    about, amount = row["about"], row["amount"]
+    match row["obstacle"].value:
+        case "prerequisite":
+            reason = f"needs {rules.requirements.get(about, 'a prerequisite')}"
+        case "credits":
+            reason = f"needs {float(amount.value):g} more earned credits"
+        case "excluded":
+            reason = f"cannot be taken as well as {rules.courses[about].code}"
+        case "group-full":
+            group = snapshot.dataset.objects(about, RDFS.label, private=True)[0].value
+            reason = f'would exceed the {float(amount.value):g} credits allowed in "{group}"'
+        case _:
+            reason = "is retired"
+    if row["through"] == row["course"]:
+        return reason
+    return f"must be taken with {rules.courses[row['through']].code}, which {reason}"
+
+
+def _step(stage: int, course: Course, standing: Standing) -> Step:
+    notes = {
+        "under way": course in standing.enrolled,
+        "again, for a better grade": bool(course.same & standing.passed),
+        "outside this catalogue": course.external,
+    }
+    note = next((note for note, applies in notes.items() if applies), None)
+    iri = course.node.value if course.node else ""
+    return Step(stage, course.code, course.title, iri, course.credits, note)

@@ -1,0 +1,141 @@
+"""Turn a request's filters into the SPARQL fragments and RDF terms that set its scope."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from pyoxigraph import Literal
+
+from rageear import suggestions
+from rageear.errors import InputError
+from rageear.querying import library
+from rageear.store.dataset import Dataset
+from rageear.store.snapshot import Snapshot
+from rageear.vocabulary import RG, XSD
+
+Names = str | Iterable[str] | None
+
+# The filter, the property that it tests, and its fragment in sparql/scope.
+_FILTERS = {
+    "discipline": (RG.discipline, "in-discipline"),
+    "level": (RG.level, "at-level"),
+    "language": (RG.language, "in-language"),
+    "term": (RG.offeredIn, "in-term"),
+}
+
+
+@dataclass
+class Facet:
+    """The values of one field among the courses on offer."""
+
+    courses: dict[Literal, int] = field(default_factory=dict)
+    unstated: int = 0
+
+
+def facets(snapshot: Snapshot) -> dict[str, Facet]:
+    """What can be filtered by: ``credits``, ``discipline``, ``level``, ``language``, ``term``."""
+
+    def count() -> dict[str, Facet]:
+        names = {RG.credits: "credits"} | {spec[0]: name for name, spec in _FILTERS.items()}
+        found = {name: Facet() for name in names.values()}
+        for predicate, value, courses in snapshot.select(library.text("facets")):
+            if value is None:
+                found[names[predicate]].unstated = int(courses.value)
+            else:
+                found[names[predicate]].courses[value] = int(courses.value)
+        return found
+
+    return snapshot.remember("facets", count)
+
+
+@dataclass
+class Constraints:
+    """Courses must be in every query of ``within`` and in none of ``without``."""
+
+    within: list[str] = field(default_factory=lambda: ["on-offer"])
+    without: list[str] = field(default_factory=list)
+    values: dict[str, list[Literal]] = field(default_factory=dict)
+    unstated: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def personal(self) -> bool:
+        return "student" in self.values
+
+    @property
+    def private(self) -> bool:
+        return bool(self.values.get("student"))
+
+    def by_credits(self, snapshot: Snapshot, least: float | None, most: float | None) -> None:
+        if least is not None and most is not None and least > most:
+            raise InputError(f"The minimum of credits, {least:g}, is above the maximum, {most:g}.")
+        for bound, value in (("min", least), ("max", most)):
+            if value is not None:
+                if not (math.isfinite(value) and 0 <= value <= 1e6):
+                    raise InputError(f"Credits are a number, 0 or more, not {value}.")
+                number = f"{Decimal(str(round(value, 6))):f}"
+                self.within.append(f"{bound}-credits")
+                self.values[f"{bound}Credits"] = [Literal(number, datatype=XSD.decimal)]
+                self.unstated["credits"] = facets(snapshot)["credits"].unstated
+
+    def by(self, snapshot: Snapshot, name: str, wanted: Names) -> None:
+        """A course must have one of the ``wanted`` values, in any letter case."""
+        if not (texts := _listed(wanted)):
+            return
+        facet = facets(snapshot)[name]
+        known = list(facet.courses)
+        if name == "language":
+            known += {Literal(tag.value.partition("-")[0]) for tag in known}
+        self.within.append(_FILTERS[name][1])
+        self.values[name] = [term for text in texts for term in _spellings(name, text, known)]
+        self.unstated[name] = facet.unstated
+
+    def for_student(
+        self, snapshot: Snapshot, student: str | None, passed: Names, *, outside_plan: bool
+    ) -> None:
+        if student is None and passed is None:
+            return
+        self.values["student"] = [] if student is None else [student_id(snapshot.dataset, student)]
+        texts = [passed] if isinstance(passed, str) else passed or ()
+        codes = _listed(code for text in texts for code in text.replace(";", ",").split(","))
+        self.values["passed"] = [course_code(snapshot.dataset, code) for code in codes]
+        if student is not None and not outside_plan:
+            self.within.append("in-plan")
+        self.without += ["taken", "obstacles"]
+
+
+def student_id(dataset: Dataset, student: str) -> Literal:
+    """No near matches are offered, since they would name other students."""
+    term = Literal(_text(student))
+    if not dataset.has(None, RG.studentId, term, private=True):
+        raise InputError(f'There is no student with the id "{term.value[:80]}".')
+    return term
+
+
+def course_code(dataset: Dataset, code: str) -> Literal:
+    if dataset.has(None, RG.code, term := Literal(_text(code))):
+        return term
+    codes = [quad.object for quad in dataset.match(None, RG.code)]
+    terms = _spellings("course with the code", code, [c for c in codes if isinstance(c, Literal)])
+    if len(terms) > 1:
+        raise InputError(f'"{code}" could be {" or ".join(map(str, terms))}.')
+    return terms[0]
+
+
+def _spellings(kind: str, text: str, known: list[Literal]) -> list[Literal]:
+    terms = {term for term in known if term.value.casefold() == text.casefold()}
+    if not terms:
+        hint = suggestions.near(text, (term.value for term in known))
+        raise InputError(f'The catalogue has no {kind} "{_text(text)[:80]}".{hint}')
+    return sorted(terms, key=str)
+
+
+def _listed(names: Names) -> list[str]:
+    texts = [names] if isinstance(names, str) else names or ()
+    return list(dict.fromkeys(text.strip() for text in texts if text.strip()))
+
+
+def _text(text: str) -> str:
+    return text.strip().encode(errors="replace").decode()

@@ -1,0 +1,153 @@
+"""Bring the index up to date with a write, lesson by lesson.
+
+A changed lesson's rows die where they lie and are written again in a new segment, which absorbs
+the segments before it while they are no larger. So there are few segments, and a large one is
+rewritten only after changes of its own size.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from rageear.retrieval.embedder import Embedder
+from rageear.retrieval.index import Index, Layout
+from rageear.retrieval.segment import Rows, Segment, text_keys
+from rageear.store.dataset import Changes, Dataset
+from rageear.store.versions import link_tree
+from rageear.vocabulary import RDF, RDFS, RG, Node, node_named
+
+_SMALL = 512
+"""A segment up to this size is always absorbed."""
+
+
+@dataclass
+class Touched:
+    """The nodes whose entries in the index a write may have changed."""
+
+    courses: set[Node] = field(default_factory=set)
+    lessons: set[Node] = field(default_factory=set)
+
+    def __bool__(self) -> bool:
+        return bool(self.courses or self.lessons)
+
+    @classmethod
+    def everything(cls, dataset: Dataset) -> Touched:
+        lessons = dataset.select("SELECT DISTINCT ?lesson { ?lesson rg:hasChunk [] }")
+        return cls(set(dataset.subjects(RDF.type, RG.Course)), {row[0] for row in lessons})
+
+    @classmethod
+    def by(cls, changes: Changes, dataset: Dataset) -> Touched:
+        subjects: dict[object, set[Node]] = {
+            predicate: set()
+            for predicate in (RG.hasChunk, RG.text, RG.hasLesson, RDFS.label, RG.description)
+        }
+        touched, linked = cls(), set()
+        for quad in changes:
+            predicate = quad.predicate
+            if predicate in subjects:
+                subjects[predicate].add(quad.subject)  # type: ignore[arg-type]
+                if predicate == RG.hasChunk:
+                    linked.add(quad.object)
+            elif predicate == RDF.type and quad.object == RG.Course:
+                touched.courses.add(quad.subject)  # type: ignore[arg-type]
+        touched.lessons = subjects[RG.hasChunk].union(
+            *(dataset.subjects(RG.hasChunk, chunk) for chunk in subjects[RG.text] - linked)
+        )
+        described = subjects[RDFS.label] | subjects[RG.description] | subjects[RG.hasLesson]
+        touched.courses |= {node for node in described if dataset.has(node, RDF.type, RG.Course)}
+        return touched
+
+
+def build_index(
+    folder: Path, dataset: Dataset, old: Index | None, touched: Touched, embedder: Embedder
+) -> Layout:
+    """Write to ``folder`` the index of the public graph, sharing what it can with ``old``."""
+    folder.mkdir()
+    before = old.layout if old else Layout()
+    layout = Layout()
+    _write_lessons(folder, dataset, old, touched.lessons, embedder, layout)
+
+    lessons_of = dict(before.courses)
+    texts: dict[str, str] = {}
+    for course in touched.courses:
+        lessons_of.pop(str(course), None)
+        if dataset.has(course, RDF.type, RG.Course):
+            lessons_of[str(course)] = sorted(map(str, dataset.objects(course, RG.hasLesson)))
+            texts[str(course)] = course_text(dataset, course)
+    layout.courses = dict(sorted(lessons_of.items()))
+    keys, vectors = text_keys(list(texts.values())), embedder.vectors(list(texts.values()))
+    rows = {name: row for row, name in enumerate(texts)}
+    if old and old.courses:
+        rows = {name: row + len(texts) for name, row in old.course_numbers.items()} | rows
+        keys = np.concatenate([keys, old.course_keys])
+        vectors = np.concatenate([vectors, old.course_vectors])
+    order = [rows[name] for name in layout.courses]
+    np.save(folder / "course-keys.npy", keys[order])
+    np.save(folder / "course-vectors.npy", vectors[order])
+    layout.save(folder)
+    return layout
+
+
+def course_text(dataset: Dataset, course: Node) -> str:
+    """What the method ``metadata`` compares a question with."""
+    fields = (dataset.objects(course, predicate) for predicate in (RDFS.label, RG.description))
+    return ". ".join(text for values in fields for text in sorted(v.value for v in values))
+
+
+def chunk_texts(dataset: Dataset, lesson: Node) -> dict[str, str]:
+    """The text of each of a lesson's chunks, in the order of their rows."""
+    chunks = dataset.objects(lesson, RG.hasChunk)
+    texts = (
+        (str(chunk), text.value) for chunk in chunks for text in dataset.objects(chunk, RG.text)
+    )
+    return dict(sorted(texts))
+
+
+def _write_lessons(
+    folder: Path,
+    dataset: Dataset,
+    old: Index | None,
+    touched: set[Node],
+    embedder: Embedder,
+    layout: Layout,
+) -> None:
+    fresh = {str(lesson): chunk_texts(dataset, lesson) for lesson in touched}
+    if old:
+        kept = {name: place for name, place in old.layout.lessons.items() if name not in fresh}
+        shared = _segments_to_keep(old, kept.values(), sum(map(len, fresh.values())))
+        for segment in old.segments[:shared]:
+            link_tree(segment.folder, folder / segment.folder.name)
+            layout.segments.append(segment.folder.name)
+        for name, place in kept.items():
+            if place[0] < shared:
+                layout.lessons[name] = place
+            else:
+                fresh[name] = chunk_texts(dataset, node_named(name))
+    names: list[str] = []
+    texts: list[str] = []
+    for name, chunks in sorted(fresh.items()):  # a course's lessons end up side by side
+        if chunks:
+            layout.lessons[name] = len(layout.segments), len(names), len(names) + len(chunks)
+            names += chunks
+            texts += chunks.values()
+    if names:
+        segment = Segment.write(folder, Rows(names, texts, embedder.vectors(texts)))
+        layout.segments.append(segment.folder.name)
+
+
+def _segments_to_keep(old: Index, kept: Iterable[tuple[int, int, int]], new_rows: int) -> int:
+    live: Counter[int] = Counter()
+    for segment, start, stop in kept:
+        live[segment] += stop - start
+    mostly_dead = (n for n, segment in enumerate(old.segments) if 2 * live[n] < len(segment))
+    keep = next(mostly_dead, len(old.segments))
+    new_rows += sum(rows for segment, rows in live.items() if segment >= keep)
+    while keep and new_rows and live[keep - 1] <= max(new_rows, _SMALL):
+        keep -= 1
+        new_rows += live[keep]
+    return keep

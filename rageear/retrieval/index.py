@@ -1,0 +1,140 @@
+"""A version's index: its segments, and where each course's lessons lie in them."""
+
+from __future__ import annotations
+
+import json
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rageear.ranking.aggregate import Indices, Membership
+from rageear.retrieval.segment import Keys, Segment, Vectors, damaged, load_array
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass
+class Layout:
+    """Nodes are named in N-Triples form. A segment's rows that no lesson claims are dead."""
+
+    segments: list[str] = field(default_factory=list)
+    lessons: dict[str, tuple[int, int, int]] = field(default_factory=dict)
+    """For each lesson with chunks: its segment, its first row, and the row after its last."""
+    courses: dict[str, list[str]] = field(default_factory=dict)
+    """The lessons of each course, in the order of the courses' names."""
+
+    def save(self, folder: Path) -> None:
+        (folder / "layout.json").write_text(json.dumps(vars(self)), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Layout:
+        try:
+            return cls(**json.loads((folder / "layout.json").read_bytes()))
+        except (OSError, ValueError, TypeError) as error:
+            raise damaged(folder / "layout.json", error) from error
+
+
+class Index:
+    """Rows are numbered through all segments; courses and lessons are numbered from 0 too."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.layout = Layout.load(folder)
+        self.segments = [Segment(folder / name) for name in self.layout.segments]
+        self.offsets = [0, *accumulate(map(len, self.segments))]
+        self.courses = list(self.layout.courses)
+        self.course_numbers = {name: number for number, name in enumerate(self.courses)}
+        self.course_vectors: Vectors = load_array(folder / "course-vectors.npy")
+        self.course_keys: Keys = load_array(folder / "course-keys.npy")
+        self.scope = lru_cache(maxsize=32)(self._scope)
+
+    @cached_property
+    def lesson_numbers(self) -> dict[str, int]:
+        """Lessons with chunks come first."""
+        names = [*self.layout.lessons, *(n for ns in self.layout.courses.values() for n in ns)]
+        return {name: number for number, name in enumerate(dict.fromkeys(names))}
+
+    @cached_property
+    def membership(self) -> Membership:
+        numbers = self.lesson_numbers
+        lessons = [[numbers[name] for name in names] for names in self.layout.courses.values()]
+        return Membership(lessons, len(numbers))
+
+    @cached_property
+    def spans(self) -> Indices:
+        """For each lesson with chunks, its first row and the row after its last."""
+        places = np.array(list(self.layout.lessons.values()), dtype=np.intp).reshape(-1, 3)
+        spans: Indices = places[:, 1:] + np.array(self.offsets)[places[:, :1]]
+        return spans
+
+    def lessons_of(self, rows: Indices) -> Indices:
+        """The lesson of each live row. The layout lists lessons in the order of their rows."""
+        return np.searchsorted(self._starts, rows, side="right") - 1
+
+    def chunk(self, row: int) -> str:
+        segment, local = self._locate(row)
+        return segment.name(local)
+
+    def vector(self, row: int) -> Vectors:
+        segment, local = self._locate(row)
+        return np.asarray(segment.vectors[local])
+
+    @cached_property
+    def _starts(self) -> Indices:
+        return np.ascontiguousarray(self.spans[:, 0])
+
+    def _locate(self, row: int) -> tuple[Segment, int]:
+        number = bisect_right(self.offsets, row) - 1
+        return self.segments[number], row - self.offsets[number]
+
+    def _scope(self, courses: frozenset[str] | None) -> Scope:
+        """The scope of the given courses, or of all. Other nodes among them are ignored."""
+        chosen = np.full(len(self.courses), courses is None)
+        chosen[
+            [self.course_numbers[name] for name in self.course_numbers.keys() & (courses or ())]
+        ] = True
+        lessons = np.unique(self.membership.lessons[chosen[self.membership.courses]])
+        spans = self.spans[lessons[lessons < len(self.spans)]]
+        parts = [
+            Part(segment, start, spans[(spans[:, 0] >= start) & (spans[:, 0] < stop)] - start)
+            for segment, start, stop in zip(
+                self.segments, self.offsets, self.offsets[1:], strict=False
+            )
+        ]
+        return Scope(chosen, [part for part in parts if part.size])
+
+
+class Part:
+    """The rows of one segment that lie in a scope."""
+
+    def __init__(self, segment: Segment, offset: int, spans: Indices) -> None:
+        self.segment = segment
+        self.offset = offset
+        apart = np.ones(len(spans) + 1, dtype=bool)
+        apart[1:-1] = spans[1:, 0] != spans[:-1, 1]
+        self.runs: Indices = np.stack([spans[apart[:-1], 0], spans[apart[1:], 1]], axis=1)
+        """Adjacent lessons, joined."""
+        self._ends = np.cumsum(self.runs[:, 1] - self.runs[:, 0])
+        self.size = int(self._ends[-1]) if len(spans) else 0
+
+    def rows(self, positions: Indices) -> Indices:
+        """The segment's rows at the given positions of the runs laid end to end."""
+        run = np.searchsorted(self._ends, positions, side="right")
+        return self.runs[run, 1] - (self._ends[run] - positions)
+
+    def holds(self, rows: Indices) -> Mask:
+        inside: Mask = np.searchsorted(self.runs.ravel(), rows, side="right") % 2 == 1
+        return inside
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """The courses that a search may return, and the rows of their chunks."""
+
+    courses: Mask
+    parts: list[Part]

@@ -1,0 +1,91 @@
+"""Keep every triple that mentions a student or a result in the private graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pyoxigraph import BlankNode, NamedNode, Quad
+
+from rageear.errors import InvalidData, Problem
+from rageear.iris import PRIVATE_KINDS
+from rageear.store.dataset import Changes, EditableDataset, in_graph
+from rageear.vocabulary import (
+    INFERRED,
+    MANAGED_GRAPHS,
+    PRIVATE,
+    PRIVATE_GRAPHS,
+    RDF,
+    RG,
+    Node,
+    short,
+)
+
+_CLASSES = {RG.Student, RG.Result}
+_PROPERTIES = {RG.studentId, RG.followsPlan, RG.hasResult, RG.resultCourse, RG.status, RG.grade}
+
+
+def move_private(dataset: EditableDataset, changes: Changes, base_iri: str) -> bool:
+    """Move what ``changes`` have made private out of the public graphs; say whether any was."""
+    waiting = _newly_private(dataset, changes, base_iri)
+    seen = set(waiting)
+    moved: set[Quad] = set()
+    while waiting:
+        for quad in _public_mentions(dataset, waiting.pop()):
+            moved.add(quad)
+            attached = {node for node in _nodes(quad) if isinstance(node, BlankNode)} - seen
+            seen |= attached
+            waiting |= attached
+    dataset.remove(moved)
+    dataset.add(in_graph(quad, PRIVATE) for quad in moved)
+    return bool(moved)
+
+
+def _newly_private(dataset: EditableDataset, changes: Changes, base_iri: str) -> set[Node]:
+    """The private nodes that a public triple may now mention."""
+    private: set[Node] = set()
+    mentioned: set[Node] = set()
+    for quad in changes.added:
+        predicate = quad.predicate
+        if predicate in _PROPERTIES or (predicate == RDF.type and quad.object in _CLASSES):
+            private.add(quad.subject)  # type: ignore[arg-type]
+        if quad.graph_name in PRIVATE_GRAPHS:
+            private.update(node for node in _nodes(quad) if isinstance(node, BlankNode))
+        else:
+            mentioned.update(_nodes(quad))
+    prefixes = tuple(f"{base_iri}{kind}/" for kind in PRIVATE_KINDS)
+    private.update(node for node in mentioned if node.value.startswith(prefixes))
+    if _in_private_graph(dataset, None, None):
+        private.update(node for node in mentioned - private if _is_private(dataset, node))
+    return private
+
+
+def _is_private(dataset: EditableDataset, node: Node) -> bool:
+    if isinstance(node, BlankNode):
+        return _in_private_graph(dataset, node, None) or _in_private_graph(dataset, None, node)
+    types = (dataset.store.quads_for_pattern(node, RDF.type, None, g) for g in PRIVATE_GRAPHS)
+    return any(quad.object in _CLASSES for quads in types for quad in quads)
+
+
+def _in_private_graph(dataset: EditableDataset, subject: Node | None, value: Node | None) -> bool:
+    return next(dataset.store.quads_for_pattern(subject, None, value, PRIVATE), None) is not None
+
+
+def _public_mentions(dataset: EditableDataset, node: Node) -> Iterator[Quad]:
+    if dataset.store.contains_named_graph(node):
+        raise InvalidData(
+            [Problem(short(node), "A graph's name is public, so it cannot be a student.")]
+        )
+    mentions = [*dataset.match(node), *dataset.match(value=node)]
+    if isinstance(node, NamedNode):
+        mentions += dataset.match(predicate=node)
+    for mention in mentions:
+        for graph in dataset.holders(mention.triple) - PRIVATE_GRAPHS - {INFERRED}:
+            if graph in MANAGED_GRAPHS:
+                message = "The ontology and the shapes are public, so they cannot name a student."
+                raise InvalidData([Problem(short(node), message)])
+            yield in_graph(mention, graph)
+
+
+def _nodes(quad: Quad) -> list[Node]:
+    terms = quad.subject, quad.predicate, quad.object, quad.graph_name
+    return [term for term in terms if isinstance(term, Node)]

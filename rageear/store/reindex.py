@@ -1,0 +1,90 @@
+"""Rebuild the index from the graph, perhaps with another model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from itertools import accumulate
+from typing import Any
+
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple
+
+from rageear.chunking import Passage, chunk
+from rageear.encoding import models
+from rageear.ingest.ledger import Ledger
+from rageear.ingest.lessons import TRANSCRIPT, passage_triples
+from rageear.ingest.records import Facts
+from rageear.progress import track
+from rageear.retrieval.build import Touched
+from rageear.store.dataset import Dataset, in_graph
+from rageear.store.draft import Draft
+from rageear.vocabulary import RDF, RG, XSD, Node
+
+
+def reindex(draft: Draft, model: str | None) -> None:
+    """Vectors are reused if the model is the same. Chunks too long for a new one are split."""
+    manifest = draft.manifest
+    draft.rebuild_index = draft.must_publish = True
+    if name := models.canonical_name(model) if model else manifest.model:
+        draft.use_model(name, chosen=bool(model) or manifest.model_was_chosen)
+    if draft.reuse_vectors:
+        return
+    overflow, ledger = draft.encoder().overflow, Ledger(draft)
+    lessons = Touched.everything(draft.dataset).lessons
+    for lesson in track(lessons, len(lessons), "Measuring lessons"):
+        before = ledger.digest(Facts(draft.dataset, lesson).in_slot(TRANSCRIPT))
+        split = [
+            _split(draft, lesson, c, overflow) for c in draft.dataset.objects(lesson, RG.hasChunk)
+        ]
+        entry = ledger.get(lesson)
+        # Our own splitting must not pass for a steward's edit.
+        if any(split) and TRANSCRIPT in entry and entry[TRANSCRIPT].stored == before:
+            after = ledger.digest(Facts(draft.dataset, lesson).in_slot(TRANSCRIPT))
+            ledger.put(lesson, entry | {TRANSCRIPT: entry[TRANSCRIPT]._replace(stored=after)})
+    ledger.save()
+
+
+def _split(draft: Draft, lesson: Node, node: Node, overflow: Callable[[str], float]) -> bool:
+    """The first part keeps the chunk's IRI, and so whatever else is said about it."""
+    dataset = draft.dataset
+    for stated in list(dataset.asserted(node, RG.text)):
+        text: Any = stated.object
+        if overflow(text.value) <= 1:
+            return False
+        whole = Passage(
+            text.value, _number(dataset, node, RG.start), _number(dataset, node, RG.end)
+        )
+        first, *rest = _parts(whole, overflow)
+        triples = list(passage_triples(node, first))
+        number = _number(dataset, node, RG.number)
+        for index, passage in enumerate(rest, 1):
+            part = (
+                NamedNode(f"{node.value}-{index + 1}")
+                if isinstance(node, NamedNode)
+                else BlankNode()
+            )
+            triples += [Triple(lesson, RG.hasChunk, part), Triple(part, RDF.type, RG.Chunk)]
+            triples += passage_triples(part, passage)
+            if number is not None:
+                place = Decimal(str(number)) + Decimal(index) / 10 ** len(str(len(rest)))
+                triples.append(Triple(part, RG.number, Literal(f"{place:f}", datatype=XSD.decimal)))
+        old: list[Quad] = [q for p in (RG.start, RG.end) for q in dataset.asserted(node, p)]
+        dataset.remove([stated, *old])
+        dataset.add(in_graph(triple, stated.graph_name) for triple in triples)
+    return True
+
+
+def _parts(whole: Passage, overflow: Callable[[str], float]) -> Iterator[Passage]:
+    """The graph does not keep the cues, so times are shared out by the length of the text."""
+    texts = [part.text for part in chunk([Passage(whole.text)], overflow)]
+    ends = list(accumulate(map(len, texts)))
+    for text, end in zip(texts, ends, strict=True):
+        if whole.start is None or whole.end is None:
+            yield Passage(text, whole.start, whole.end)
+        else:
+            pace = (whole.end - whole.start) / ends[-1]
+            yield Passage(text, whole.start + pace * (end - len(text)), whole.start + pace * end)
+
+
+def _number(dataset: Dataset, node: Node, predicate: NamedNode) -> float | None:
+    return next((float(value.value) for value in dataset.objects(node, predicate)), None)

@@ -1,0 +1,112 @@
+"""One version, opened for reading. Nothing that it returns ever changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from pyoxigraph import Store
+
+from rageear.errors import StoreError
+from rageear.functions import Functions
+from rageear.querying import execute
+from rageear.querying.execute import GraphChoice, Results
+from rageear.store.dataset import Dataset, FrozenDataset, Row
+from rageear.store.versions import Manifest, Version
+
+if TYPE_CHECKING:
+    from rageear.encoding.encoder import Encoder
+    from rageear.retrieval.index import Index, Scope
+    from rageear.retrieval.search import Search
+    from rageear.schema import Schema
+
+T = TypeVar("T")
+
+_REMEMBERED = 512
+
+
+class Snapshot:
+    """The graph, index and model of a version, each opened when first needed."""
+
+    def __init__(self, version: Version) -> None:
+        self.version = version
+        self.manifest = version.manifest
+        self._remembered: dict[Hashable, Any] = {}
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        try:
+            return FrozenDataset(Store.read_only(str(self.version.folder / "graph")))
+        except (OSError, RuntimeError) as error:
+            raise StoreError(
+                f"The graph of version {self.manifest.number} is damaged ({error}). "
+                "Go back with `rageear rollback`, or restore a backup."
+            ) from error
+
+    @cached_property
+    def index(self) -> Index:
+        from rageear.retrieval.index import Index
+
+        return Index(self.version.folder / "index")
+
+    @cached_property
+    def schema(self) -> Schema:
+        from rageear.schema import Schema
+
+        return Schema.load(self.version.folder)
+
+    def encoder(self) -> Encoder:
+        return _encoder(self.manifest)
+
+    def search(self, question: str, scope: Scope | None = None, **options: Any) -> Search:
+        from rageear.retrieval.search import Search
+
+        return Search(self.index, partial(_encoder, self.manifest), question, scope, **options)
+
+    @contextmanager
+    def query(
+        self,
+        text: str,
+        *,
+        private: bool,
+        base_iri: str | None = None,
+        graphs: GraphChoice | None = None,
+    ) -> Iterator[Results]:
+        """Check a caller's query and lend its lazy results. ``graphs`` overrides its ``FROM``."""
+        base_iri = base_iri or self.manifest.base_iri
+        text, asked = execute.checked(text, base_iri)
+        with execute.evaluate(
+            self.dataset,
+            Functions(self),
+            text,
+            private=private,
+            base_iri=base_iri,
+            graphs=graphs or asked,
+        ) as results:
+            yield results
+
+    def select(
+        self, text: str, *, private: bool = False, functions: Functions | None = None
+    ) -> list[Row]:
+        """The rows of one of the product's own queries."""
+        functions = functions or Functions(self)
+        with execute.evaluate(self.dataset, functions, text, private=private) as results:
+            return list(cast(Iterator[Row], results))
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """``compute()``, kept for as long as this version is open. Never for private answers."""
+        try:
+            return cast(T, self._remembered[key])
+        except KeyError:
+            if len(self._remembered) >= _REMEMBERED:
+                self._remembered = {}
+            value = self._remembered[key] = compute()
+            return value
+
+
+def _encoder(manifest: Manifest) -> Encoder:
+    from rageear.encoding.encoder import encoder_of
+
+    return encoder_of(manifest.model, manifest.fingerprint)
