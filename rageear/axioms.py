@@ -101,7 +101,7 @@ def split_schema(triples: list[Triple]) -> tuple[list[Triple], list[Triple]]:
 def split_shapes(triples: list[Triple]) -> tuple[list[Triple], list[Triple]]:
     """The shapes among a file's schema triples, and then its axioms."""
     index = TripleIndex(triples)
-    chosen = []
+    chosen: list[Triple] = []
     for subject in {triple.subject for triple in triples if is_shape_triple(triple)}:
         about = index.about(subject)
         chosen += filter(is_shape_triple, about) if any(map(is_axiom, about)) else about

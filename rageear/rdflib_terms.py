@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,6 +10,9 @@ import rdflib
 from pyoxigraph import BlankNode, Literal, NamedNode
 
 from rageear.vocabulary import XSD, Term
+
+# rdflib logs a traceback for each ill-typed literal, which validation reports in its own words.
+logging.getLogger("rdflib.term").setLevel(logging.ERROR)
 
 
 def to_graph(triples: Iterable[Iterable[Any]]) -> rdflib.Graph:

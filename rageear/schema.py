@@ -92,7 +92,7 @@ class Schema:
         return list(self.rules.inert)
 
     def with_extension(self, triples: list[Triple], name: str) -> Schema:
-        """This schema with the axioms and shapes of the file ``name`` in place of their old version.
+        """This schema with the file ``name``'s axioms and shapes in place of their old version.
 
         A copy of the core changes nothing. Raises :class:`InputError` for an edited core, an
         import that is not loaded, or an axiom or shape that cannot be used.

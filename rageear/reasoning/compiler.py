@@ -12,9 +12,10 @@ from typing import Any
 from pyoxigraph import BlankNode, Literal, Triple, Variable
 
 from rageear.axioms import SWRL, is_axiom, is_reserved, terms
+from rageear.errors import InputError
 from rageear.reasoning.closure import close, is_informative
 from rageear.reasoning.datatypes import is_datatype
-from rageear.reasoning.rules import Atom, Rule, RuleSet, filled
+from rageear.reasoning.rules import Atom, Rule, RuleSet
 from rageear.store.dataset import as_stored
 from rageear.triples import TripleIndex
 from rageear.vocabulary import OWL, RDF, RDFS, short
@@ -25,17 +26,20 @@ TYPE, SAME = RDF.type, OWL.sameAs
 _PLAIN = terms(RDFS, "comment isDefinedBy label seeAlso") | terms(
     OWL, "deprecated priorVersion topDataProperty topObjectProperty versionInfo Nothing"
 )
-_NO_RULE = terms(
-    OWL,
-    """cardinality datatypeComplementOf disjointUnionOf hasSelf minCardinality
-    minQualifiedCardinality onDataRange qualifiedCardinality withRestrictions""",
+_LISTS = terms(
+    OWL, "distinctMembers hasKey intersectionOf members oneOf propertyChainAxiom unionOf"
 )
+_AT_MOST = terms(OWL, "maxCardinality maxQualifiedCardinality")
+_CARDINALITIES = _AT_MOST | terms(
+    OWL, "cardinality minCardinality minQualifiedCardinality qualifiedCardinality"
+)
+_TAKE_LITERALS = _CARDINALITIES | terms(OWL, "hasSelf hasValue oneOf")
+_NO_RULE = terms(OWL, "datatypeComplementOf disjointUnionOf hasSelf withRestrictions")
 
 
 def compile_rules(ontology: Iterable[Triple]) -> RuleSet:
     stated = TripleIndex(map(as_stored, ontology))
-    for head in _list_heads(stated):
-        stated.items(head)  # owlrl does not survive a broken list.
+    _check_form(stated)
     triples, contradictions = close(stated)
     closed = TripleIndex(triples)
     hierarchy = [(a, b) for a, b in closed.pairs(RDFS.subClassOf) if _says_something(a, b)]
@@ -47,7 +51,7 @@ def compile_rules(ontology: Iterable[Triple]) -> RuleSet:
         *_restriction_rules(stated),
         *_contradictions(stated),
     ]
-    rules = tuple(dict.fromkeys(filter(None, map(_finished, drafts))))
+    rules = tuple(dict.fromkeys(filter(None, (_finished(d, stated) for d in drafts))))
     return RuleSet(
         rules=rules,
         subclasses=tuple(pair for pair in hierarchy if not any(map(is_reserved, pair))),
@@ -61,9 +65,13 @@ def _says_something(narrow: object, wide: object) -> bool:
     return narrow not in (wide, OWL.Nothing) and wide != OWL.Thing and not is_datatype(narrow)
 
 
-def _list_heads(stated: TripleIndex) -> Iterator[object]:
-    names = "distinctMembers hasKey intersectionOf members oneOf propertyChainAxiom unionOf"
-    return (head for predicate in terms(OWL, names) for _, head in stated.pairs(predicate))
+def _check_form(stated: TripleIndex) -> None:
+    """Raise for a broken list, which owlrl does not survive, or for a literal out of place."""
+    for triple in filter(is_axiom, stated):
+        _, predicate, value = triple
+        parts = stated.items(value) if predicate in _LISTS else [value]
+        if predicate not in _TAKE_LITERALS and any(isinstance(part, Literal) for part in parts):
+            raise InputError(f"{short(predicate)} needs IRIs, but one axiom gives it a literal.")
 
 
 def _property_rules(stated: TripleIndex, closed: TripleIndex) -> Iterator[Rule]:
@@ -125,7 +133,7 @@ def _restriction_rules(stated: TripleIndex) -> Iterator[Rule]:
             yield Rule((member,), (X, p, value))
             yield Rule(((X, p, value),), member)
         filler = stated.value(c, OWL.onClass) or stated.value(c, OWL.onDataRange) or OWL.Thing
-        for most in stated.objects(c, OWL.maxCardinality, OWL.maxQualifiedCardinality):
+        for most in stated.objects(c, *_AT_MOST):
             if most.value == "0":
                 cause = f"has {{y}} as its {_name(p)}, which its class forbids"
                 yield Rule((member, (X, p, Y), *_typed(Y, filler)), None, cause=cause)
@@ -169,15 +177,25 @@ def _contradictions(stated: TripleIndex) -> Iterator[Rule]:
                 yield Rule(((X, p, target),), None, (("identical", X, source),), cause)
 
 
-def _finished(rule: Rule) -> Rule | None:
+def _finished(rule: Rule, stated: TripleIndex) -> Rule | None:
     """``rule`` in terms of what a store can hold, or None if it says nothing.
 
     No triple has a blank predicate, so an inverse is turned round. None has a literal subject, so
     membership of a datatype becomes a test.
     """
+
+    def forwards(atom: Atom) -> Atom:
+        named = stated.value(atom[1], OWL.inverseOf) if isinstance(atom[1], BlankNode) else None
+        return (atom[2], named, atom[0]) if named else atom
+
+    rule = rule._replace(
+        body=tuple(map(forwards, rule.body)), head=rule.head and forwards(rule.head)
+    )
+    if rule.head in rule.body:
+        return None
     body = [atom for atom in rule.body if not _is_datatype_atom(atom)]
     tests = [("fits", atom[0], atom[2]) for atom in rule.body if _is_datatype_atom(atom)]
-    if rule.head and rule.head[1:] == (TYPE, OWL.Thing) or (rule.body and not body):
+    if (rule.head and rule.head[1:] == (TYPE, OWL.Thing)) or (rule.body and not body):
         return None
     if rule.head and _is_datatype_atom(rule.head):
         value, _, datatype = rule.head
@@ -193,7 +211,7 @@ def _is_datatype_atom(atom: Atom) -> bool:
 def _slow(stated: TripleIndex, rules: Iterable[Rule]) -> Iterator[str]:
     """Axioms about OWL's own vocabulary, through which data can change the ontology."""
     for rule in rules:
-        for subject, predicate, value in [*rule.body, rule.head] if rule.head else rule.body:
+        for _, predicate, value in [*rule.body, rule.head] if rule.head else rule.body:
             term = value if predicate == TYPE and not isinstance(value, Variable) else predicate
             if rule.body and is_reserved(term) and term not in {*_PLAIN, SAME}:
                 yield (
@@ -211,10 +229,10 @@ def _inert(stated: TripleIndex) -> Iterator[str]:
 
     for triple in stated:
         subject, predicate, value = triple
-        if predicate in _NO_RULE - {OWL.onDataRange}:
+        if predicate in _NO_RULE:
             yield note(_name(subject, stated), predicate)
-        elif predicate in (OWL.maxCardinality, OWL.maxQualifiedCardinality):
-            if value.value not in ("0", "1"):
+        elif predicate in _CARDINALITIES:
+            if predicate not in _AT_MOST or value.value not in ("0", "1"):
                 yield note(_name(subject, stated), predicate)
         elif predicate == TYPE and value in (OWL.ReflexiveProperty, SWRL.Imp):
             yield note(_name(subject, stated), value)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple, Variable
@@ -28,7 +29,7 @@ class Layer:
         self._by_body = by_body(self._rules)
         self._by_head = AtomIndex()
         for rule in self._rules:
-            self._by_head.add(rule, rule.head or (), rule.body)
+            self._by_head.add(rule, rule.conclusion({}), rule.body)
         # Inferences that count as absent until something derives them again.
         self._doubted: set[Atom] = set()
         # Facts that have left the base, which count as present while their effects are traced.
@@ -46,7 +47,7 @@ class Layer:
         held = set(map(as_fact, self.dataset.graph(self.graph)))
         self._disown(fact for fact in held if self._in_base(fact))
         self._doubted = held - self.removed
-        direct = {filled(r.head or (), b) for r in self._rules for b in self.solve_by_sparql(r)}
+        direct = {r.conclusion(b) for r in self._rules for b in self.solve_by_sparql(r)}
         self._derive(set(filter(_storable, direct)), set())
 
     def replace(self, closure: set[Atom]) -> None:
@@ -75,6 +76,9 @@ class Layer:
             yield from self.solve(rule, rule.body, {})
             return
 
+        if not all(map(self._size, rule.body)):
+            return
+
         def pattern(atom: Atom) -> str:
             text = " ".join(map(str, atom))
             inferred = f"MINUS {{ GRAPH {self.graph} {{ {text} }} }}" if self._doubted else ""
@@ -82,7 +86,7 @@ class Layer:
 
         needed = terms if rule.tests or not rule.head else dict.fromkeys(rule.head)
         variables = [term for term in needed if isinstance(term, Variable)]
-        where = " ".join(map(pattern, rule.body))
+        where = " ".join(map(pattern, sorted(rule.body, key=self._size)))
         where += f" MINUS {pattern(rule.head)}" if rule.head else ""
         query = f"SELECT DISTINCT {' '.join(map(str, variables))} WHERE {{ {where} }}"
         for row in self.dataset.select(query, private=self.private):
@@ -98,7 +102,7 @@ class Layer:
 
     def _consequences(self, facts: Iterable[Atom]) -> set[Atom]:
         heads = {
-            filled(rule.head or (), solution)
+            rule.conclusion(solution)
             for fact in facts
             for rule, binding, rest in self._by_body.find(fact)
             for solution in self.solve(rule, rest, binding)
@@ -121,7 +125,7 @@ class Layer:
         return _storable(fact) and next(self.premises(fact), None) is not None
 
     def _derive(self, derived: set[Atom], seeds: set[Atom]) -> None:
-        """Store ``derived`` and all that follows from it and ``seeds``; drop what stays in doubt."""
+        """Store ``derived`` and what follows from it and ``seeds``; drop what stays in doubt."""
         derived = derived | (self._consequences(seeds) - seeds)
         while derived:
             restored = derived & self._doubted
@@ -139,13 +143,19 @@ class Layer:
         self.removed |= facts
 
     def _match(self, atom: Atom) -> Iterator[Atom]:
-        subject, predicate, value = (None if isinstance(x, Variable) else x for x in atom)
+        subject, predicate, value = _pattern(atom)
         if isinstance(subject, Literal) or isinstance(predicate, Literal | BlankNode):
             return
         yield from self._gone.get((subject, predicate, value), ())
         for quad in self.dataset.match(subject, predicate, value, private=self.private):
             if (fact := as_fact(quad)) not in self._doubted:
                 yield fact
+
+    def _size(self, atom: Atom) -> int:
+        """A rough count of matches. Oxigraph has no statistics, and joins in the order given."""
+        return sum(
+            1 for _ in islice(self.dataset.match(*_pattern(atom), private=self.private), 200)
+        )
 
     def _holds(self, fact: Atom) -> bool:
         graphs = self.dataset.union(private=self.private)
@@ -182,6 +192,10 @@ def _cost(atom: Atom, binding: Binding) -> tuple[bool, int]:
     """Atoms that join with what is bound come first, and of those the most specific."""
     free = sum(isinstance(term, Variable) and term not in binding for term in atom)
     return not any(term in binding for term in atom), free
+
+
+def _pattern(atom: Atom) -> list[Any]:
+    return [None if isinstance(term, Variable) else term for term in atom]
 
 
 def _patterns(fact: Atom) -> Iterator[tuple[Any, Any, Any]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, NamedTuple
@@ -22,8 +22,7 @@ def _both_literals(a: object, b: object) -> bool:
     return isinstance(a, Literal) and isinstance(b, Literal)
 
 
-_TESTS = {
-    "distinct": lambda a, b: a != b,
+_TESTS: dict[str, Callable[[Any, Any], bool]] = {
     "identical": lambda a, b: a == b,
     "unequal literals": lambda a, b: _both_literals(a, b) and not same_value(a, b),
     "fits": fits,
@@ -34,13 +33,17 @@ _TESTS = {
 class Rule(NamedTuple):
     """``body`` implies ``head``. With no head it is a contradiction, which ``cause`` explains.
 
-    ``cause`` names variables in braces. ``tests`` are conditions such as ``("distinct", x, y)``.
+    ``cause`` names variables in braces. ``tests`` are conditions such as ``("fits", x, type)``.
     """
 
     body: tuple[Atom, ...]
     head: Atom | None
     tests: tuple[tuple[str, Any, Any], ...] = ()
     cause: str = ""
+
+    def conclusion(self, binding: Binding) -> Atom:
+        assert self.head is not None
+        return filled(self.head, binding)
 
     def allows(self, binding: Binding) -> bool:
         return all(_TESTS[test](binding.get(a, a), binding.get(b, b)) for test, a, b in self.tests)

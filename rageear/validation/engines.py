@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from importlib.util import find_spec
 from itertools import chain
 from typing import Any
@@ -19,7 +20,11 @@ _FOCUS = "urn:rageear:focus:"
 
 
 def run(
-    shapes: list[Triple], data: Iterable[Triple], focus: Mapping[Node, Iterable[Term]]
+    shapes: list[Triple],
+    data: Iterable[Triple],
+    focus: Mapping[Node, Iterable[Term]],
+    *,
+    fast: bool = True,
 ) -> list[Result]:
     """Validate ``data``, with each shape in ``focus`` also targeting the nodes given for it."""
     targets, markers = [], []
@@ -38,12 +43,12 @@ def run(
     shapes_text = to_text(mapped(shapes, lambda term: names.get(term, term)))
     shapes_text += to_text(Triple(names.get(s, s), p, o) for s, p, o in targets)
     data_text = to_text(chain(data, markers))
-    if has_fast_engine():
+    if fast and has_fast_engine():
         results = list(_run_shacl(shapes_text, data_text))
         # It does not say which blank node it means, and pySHACL does.
         if not any(isinstance(x, BlankNode) for r in results for x in (r.focus, r.value)):
-            return results
-    return list(_run_pyshacl(shapes_text, data_text))
+            return _explained(results, shapes)
+    return _explained(list(_run_pyshacl(shapes_text, data_text)), shapes)
 
 
 def has_fast_engine() -> bool:
@@ -111,5 +116,21 @@ def _result(
 ) -> Result:
     if shape.value.startswith(_BLANK_SHAPE):
         shape = BlankNode(shape.value.removeprefix(_BLANK_SHAPE))
-    message = min(messages, default=f"This fails {short(component)}.")
-    return Result(focus, path, value, message, severity, shape, component)
+    return Result(focus, path, value, min(messages, default=""), severity, shape, component)
+
+
+def _explained(results: list[Result], shapes: list[Triple]) -> list[Result]:
+    """``results``, with the broken constraint as the message where a shape gives none."""
+    graph = TripleIndex(shapes if results else ())
+
+    def message(result: Result) -> str:
+        name = short(result.component).removesuffix("ConstraintComponent").lower()
+        stated = (t for t in graph.about(result.shape) if short(t.predicate).lower() == name)
+        rule = next(
+            (f"{short(p)} {'…' if type(o) is BlankNode else short(o)}" for _, p, o in stated), None
+        )
+        return f"This does not meet {rule or short(result.component)}."
+
+    return [
+        result if result.message else replace(result, message=message(result)) for result in results
+    ]

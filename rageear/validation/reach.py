@@ -8,7 +8,7 @@ nodes whose verdict may have changed. Recursive shapes and repeated paths are ju
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -38,7 +38,7 @@ class Step(NamedTuple):
 
 
 class Reach:
-    def __init__(self, shapes: TripleIndex, roots: Iterable[Node]) -> None:
+    def __init__(self, shapes: TripleIndex, roots: Collection[Node]) -> None:
         self._shapes = shapes
         self._numbers = count()
         self._steps: defaultdict[State, list[Step]] = defaultdict(list)
@@ -46,19 +46,18 @@ class Reach:
         self._nested: dict[Node, list[Node]] = {}
         self.steps: dict[State, list[Step]] = {}
         """What is read from a node in each state."""
-        self.roots = list(roots)
-        for root in self.roots:
+        for root in roots:
             self._add_shape(root, 0)
-        pending: list[State] = [*self.roots]
+        pending: list[State] = [*roots]
         for state in pending:
             if state not in self.steps:
                 sources = _reachable([state], self._jumps)
                 self.steps[state] = [step for source in sources for step in self._steps[source]]
                 pending += (step.to for step in self.steps[state])
 
-    def nested(self, shape: Node) -> list[Node]:
-        """The shapes that ``shape`` refers to, however indirectly."""
-        return _reachable(self._nested[shape], self._nested)
+    def nested(self, *shapes: Node) -> list[Node]:
+        """``shapes`` and those that they refer to, however indirectly."""
+        return _reachable(shapes, self._nested)
 
     def _add_shape(self, shape: Node, depth: int) -> None:
         if shape in self._nested:

@@ -39,7 +39,7 @@ class Report:
         return all(result.severity != "Violation" for result in self.results)
 
     def turtle(self) -> str:
-        """A ``sh:ValidationReport``, whose ``sh:conforms`` is false on any result, as SHACL says."""
+        """A ``sh:ValidationReport``. As SHACL says, any result makes ``sh:conforms`` false."""
         report = BlankNode("report")
         nodes = [BlankNode(f"result{n}") for n in range(1, len(self.results) + 1)]
         triples = [

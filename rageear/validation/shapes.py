@@ -18,7 +18,7 @@ from rageear.reasoning.datatypes import INTEGER_RANGES
 from rageear.store.dataset import as_stored
 from rageear.triples import TripleIndex
 from rageear.validation.reach import Reach
-from rageear.vocabulary import OWL, PREFIXES, RDF, RDFS, SH, XSD, Node, short
+from rageear.vocabulary import OWL, PREFIXES, RDF, RDFS, SH, XSD, Node, Term, short
 
 Target = tuple[NamedNode, Any]
 """A target's predicate, such as ``sh:targetClass``, and its value."""
@@ -70,7 +70,7 @@ class Shapes:
         return frozenset(
             shape
             for shape in (self.targets if queried else ())
-            if not queried.isdisjoint([shape, *self.reach.nested(shape)])
+            if not queried.isdisjoint(self.reach.nested(shape))
         )
 
     @property
@@ -96,15 +96,13 @@ class Shapes:
     @cached_property
     def runnable(self) -> list[Triple]:
         """The shapes without their targets, expecting literals as the store keeps them."""
-        # An engine finds constraint components and prefixes through these.
-        links = (RDFS.subClassOf, OWL.imports)
-        context = [triple for triple in self.ontology if triple.predicate in links]
+        # An engine finds constraint components through the class hierarchy.
+        context = [triple for triple in self.ontology if triple.predicate == RDFS.subClassOf]
         return [new for triple in self.stated + context for new in self._adapted(triple)]
 
-    def name(self, shape: Node) -> str:
-        if isinstance(shape, NamedNode) or shape not in self.targets:
-            return short(shape)
-        return f"for {short(self.targets[shape][0][1])}"
+    def name(self, shape: Term) -> str:
+        about = self.graph.objects(shape, *_TARGETS, SH.path)
+        return f"for {short(about[0])}" if about and isinstance(shape, BlankNode) else short(shape)
 
     def check_vocabulary(self) -> None:
         """Refuse what an engine would skip without a word, such as a misspelt constraint."""
@@ -116,14 +114,22 @@ class Shapes:
                 )
 
     def _active(self, shape: Node) -> bool:
-        return self.graph.value(shape, SH.deactivated) != _TRUE
+        return _TRUE not in self.graph.objects(shape, SH.deactivated)
 
     def _adapted(self, triple: Triple) -> Iterator[Triple]:
         subject, predicate, value = triple
-        if predicate in _TARGETS or (predicate == RDF.type and value in _CLASSES):
+        if (
+            predicate in _TARGETS
+            or predicate == SH.prefixes
+            or (predicate == RDF.type and value in _CLASSES)
+        ):
             return
         if predicate in (SH.select, SH.ask):
-            yield Triple(subject, predicate, Literal(self._safe_query(value.value)))
+            yield Triple(
+                subject, predicate, Literal(_safe_query(value.value, self._prefixes(subject)))
+            )
+        elif predicate == SH.uniqueLang:
+            yield Triple(subject, predicate, Literal(value == _TRUE))
         elif predicate in (SH.hasValue, RDF.first):
             yield as_stored(triple)
         elif predicate == SH.datatype and value in INTEGER_RANGES:
@@ -139,31 +145,41 @@ class Shapes:
         else:
             yield triple
 
-    def _safe_query(self, query: str) -> str:
-        """``query`` with the usual prefixes. Raises unless it is sound and fetches nothing."""
-        from rageear.querying.guard import check_query, parse_query
-
-        declared = {
-            prefix.value: self.graph.value(declaration, SH.namespace).value
-            for declaration, prefix in self.graph.pairs(SH.prefix)
-            if self.graph.value(declaration, SH.namespace)
+    def _prefixes(self, executable: Node) -> dict[str, str]:
+        """The usual prefixes, overridden by those that ``sh:prefixes`` leads to."""
+        graph = self.graph
+        sources = graph.objects(executable, SH.prefixes)
+        for source in sources:
+            sources += (
+                other for other in graph.objects(source, OWL.imports) if other not in sources
+            )
+        return PREFIXES | {
+            prefix.value: namespace.value
+            for source in sources
+            for declaration in graph.objects(source, SH.declare)
+            for prefix in graph.objects(declaration, SH.prefix)
+            for namespace in graph.objects(declaration, SH.namespace)
         }
-        usual = {p: iri for p, iri in PREFIXES.items() if p not in declared and f"{p}:" in query}
-        whole = _prologue(declared) + re.sub(r"[$?]PATH\b", "rdf:value", query)
-        if re.search(r"\\[uU]00(?:0000)?[0-7]", whole):
-            # Parsers differ on whether such an escape can end a string or spell a keyword.
-            raise InputError("A shape's query must write ASCII characters without \\u escapes.")
-        try:
-            check_query(whole)
-        except RageearError as error:
-            raise InputError(f"A shape's query cannot be used. {error}") from error
-        try:
-            # A text that parses with these words respelled does not use them as keywords.
-            parse_query(re.sub("(?i)service|from", lambda word: word[0][:-1] + "Qz", whole), None)
-        except RageearError:
-            raise InputError("A shape's query may not use SERVICE or FROM.") from None
-        return _prologue(usual) + query
 
 
-def _prologue(prefixes: dict[str, str]) -> str:
-    return "".join(f"PREFIX {prefix}: <{iri}>\n" for prefix, iri in prefixes.items())
+def _safe_query(body: str, prefixes: dict[str, str]) -> str:
+    """The whole text for an engine to run. Raises unless it is well-formed and fetches nothing."""
+    from rageear.querying.guard import check_query, parse_query
+
+    query = (
+        "".join(f"PREFIX {p}: <{iri}>\n" for p, iri in prefixes.items() if f"{p}:" in body) + body
+    )
+    if re.search(r"\\[uU]00(?:0000)?[0-7]", query):
+        # Parsers differ on whether such an escape can end a string or spell a keyword.
+        raise InputError("A shape's query must write ASCII characters without \\u escapes.")
+    plain = re.sub(r"[$?]PATH\b", "<urn:path>", query)
+    try:
+        check_query(plain)
+    except RageearError as error:
+        raise InputError(f"A shape's query cannot be used. {error}") from error
+    try:
+        # No host is allowed here. Respelled, these words parse unless they are keywords.
+        parse_query(re.sub("(?i)service|from", lambda word: word[0][:-1] + "Qz", plain), None)
+    except RageearError:
+        raise InputError("A shape's query may not use SERVICE or FROM.") from None
+    return query

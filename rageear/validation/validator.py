@@ -1,4 +1,4 @@
-"""Chooses the focus nodes, and gives an engine a batch of them at a time with the data they need."""
+"""Chooses the focus nodes, and gives them to an engine in batches with the data they need."""
 
 from __future__ import annotations
 
@@ -59,16 +59,26 @@ def validate(dataset: Dataset, schema: Schema, changes: Changes | None = None) -
 def check_shapes(shapes: Shapes) -> None:
     """Raise :class:`InputError` for shapes that are ill-formed, unsafe or cannot be run."""
     shapes.check_vocabulary()
+    # Working out the reach comes first: it refuses nesting that would overflow an engine's stack.
+    every_shape = shapes.reach.nested(*shapes.targets)
     pyshacl = find_spec("pyshacl")
     assert pyshacl is not None
     shacl_for_shacl = Path(str(pyshacl.origin)).parent / "assets" / "shacl-shacl.ttl"
-    for result in engines.run(from_text(shacl_for_shacl.read_bytes()), shapes.stated, {}):
-        fault = " ".join(short(term) for term in (result.path, result.value) if term is not None)
+    faults = engines.run(from_text(shacl_for_shacl.read_bytes()), shapes.stated, {})
+    for fault in faults:
+        if fault.path and fault.value:
+            where = f"{short(fault.path)} {short(fault.value)}"
+            raise InputError(f"A shape has {where}, which SHACL does not allow. {fault.message}")
+    if faults:
         raise InputError(
-            f"A shape is not well-formed SHACL: see {fault or short(result.focus)}. {result.message}"
+            f"The shape {shapes.name(faults[0].focus)} is not well-formed SHACL. Is its sh:path "
+            "missing or malformed, or is a constraint given twice?"
         )
-    nobody = [NamedNode("urn:rageear:nobody")]
-    engines.run(shapes.runnable, [], dict.fromkeys(shapes.reach.roots, nobody))
+    # A trial finds the rest, such as a bad pattern. pySHACL is the stricter about SPARQL.
+    nobody = dict.fromkeys(every_shape, (NamedNode("urn:rageear:nobody"),))
+    engines.run(shapes.runnable, [], nobody)
+    if shapes.unbounded:
+        engines.run(shapes.runnable, [], nobody, fast=False)
 
 
 def _focus_nodes(view: View, shapes: Shapes, shape: Node, affected: Nodes | None) -> Iterator[Term]:

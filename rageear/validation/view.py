@@ -11,7 +11,7 @@ from pyoxigraph import Literal, Quad, Triple
 from rageear.store.dataset import Changes, Dataset
 from rageear.validation.reach import State, Step
 from rageear.validation.shapes import Shapes, Target
-from rageear.vocabulary import PRIVATE, RDF, SH, SHAPES, Node, Term
+from rageear.vocabulary import INFERRED, PRIVATE, RDF, SH, SHAPES, Node, Term
 
 # From this many predicates on, one scan of a node's triples beats a look-up for each.
 _SCAN = 3
@@ -35,7 +35,7 @@ class View:
         for narrow, wide in subclasses:
             self._superclasses[narrow].add(wide)
 
-    def targets(self, target: Target, among: Term | None = None) -> Iterator[Term]:
+    def targets(self, target: Target, among: Term | None = None) -> Iterator[Any]:
         """The nodes that ``target`` selects, of all nodes or of the one given."""
         kind, term = target
         if kind == SH.targetNode:
@@ -55,22 +55,14 @@ class View:
         The first changed triple along any path has only unchanged ones before it, so it is enough
         to walk back through the data as it is now.
         """
-        readers: defaultdict[Any, list[tuple[State, Step]]] = defaultdict(list)
+        changed = self._by_predicate(changes)
+        frontier: Nodes = defaultdict(set)
         arrivals: defaultdict[State, list[tuple[State, Step]]] = defaultdict(list)
         for state, steps in self._shapes.reach.steps.items():
             for step in steps:
-                readers[step.predicate].append((state, step))
                 arrivals[step.to].append((state, step))
-        frontier: Nodes = defaultdict(set)
-        newcomers: Nodes = defaultdict(set)
-        for subject, predicate, value in self._changed(changes):
-            for state, step in (*readers[predicate], *readers[None]):
-                if step.only is None or step.only == value:
-                    frontier[state].add(value if step.inverse else subject)
-            newcomers[SH.targetSubjectsOf, predicate].add(subject)
-            newcomers[SH.targetObjectsOf, predicate].add(value)
-            if predicate == RDF.type:
-                newcomers[SH.targetClass, value].add(subject)
+                for predicate in [step.predicate] if step.predicate else list(changed):
+                    frontier[state] |= _starts(changed[predicate], step.inverse, step.only)
         reached: Nodes = defaultdict(set)
         for state, nodes in _unvisited(frontier, reached):
             for source, step in arrivals[state]:
@@ -79,21 +71,27 @@ class View:
                     frontier[source].update(
                         t.object if step.inverse else t.subject for t in triples
                     )
-        return {
-            shape: reached[shape].union(*(newcomers[target] for target in targets))
-            for shape, targets in self._shapes.targets.items()
-        }
+        for shape, targets in self._shapes.targets.items():
+            for kind, term in targets:
+                if kind == SH.targetClass:
+                    reached[shape] |= _starts(changed[RDF.type], False, term)
+                elif kind != SH.targetNode:
+                    reached[shape] |= _starts(changed[term], kind == SH.targetObjectsOf, None)
+        return reached
 
     def neighbourhood(self, focus: Mapping[Node, Iterable[Term]]) -> list[Triple]:
         """Every triple that the shapes can read from their focus nodes."""
         found: list[Triple] = []
         frontier: Nodes = defaultdict(set, {shape: set(nodes) for shape, nodes in focus.items()})
         for state, nodes in _unvisited(frontier, defaultdict(set)):
+            steps = self._shapes.reach.steps[state]
+            for kind in {step.only for step in steps if step.only}:
+                found += (Triple(n, RDF.type, kind) for n in nodes if self._is_a(n, kind))
             for inverse in (False, True):
-                steps = [s for s in self._shapes.reach.steps[state] if s.inverse == inverse]
-                triples = self._read(nodes, {step.predicate for step in steps}, inverse)
+                taken = [step for step in steps if step.inverse == inverse and not step.only]
+                triples = self._read(nodes, {step.predicate for step in taken}, inverse)
                 found += triples
-                for step in steps:
+                for step in taken:
                     if self._shapes.reach.steps[step.to]:
                         followed = (t for t in triples if t.predicate == step.predicate)
                         frontier[step.to].update(
@@ -138,23 +136,46 @@ class View:
             return [quad.triple for quad in quads if node in self._types(quad.subject)]
         return [quad.triple for quad in quads]
 
+    def _is_a(self, node: Any, kind: Node) -> bool:
+        return not isinstance(node, Literal) and (
+            self._stated(node, kind) or kind in self._types(node)
+        )
+
     def _types(self, node: Any) -> set[Any]:
-        if isinstance(node, Literal):
-            return set()
-        stated = {quad.object for quad in self._dataset.asserted(node, RDF.type)}
-        stated.update(self._shapes.ontology.objects(node, RDF.type))
+        kinds = (quad.object for quad in self._match(node, RDF.type, None))
+        stated = {kind for kind in kinds if self._stated(node, kind)}
         return stated.union(*(self._superclasses[kind] for kind in stated))
 
-    def _changed(self, changes: Changes) -> Iterator[tuple[Any, Any, Any]]:
-        for subject, predicate, value, _ in changes:
-            yield subject, predicate, value
-            if predicate == RDF.type:
-                yield from ((subject, predicate, wide) for wide in self._superclasses[value])
+    def _stated(self, node: Node, kind: Any) -> bool:
+        """Whether the type is asserted, by point look-ups, which cost far less than a scan."""
+        store = self._dataset.store
+        if (
+            Quad(node, RDF.type, kind) in store
+            and Quad(node, RDF.type, kind, INFERRED) not in store
+        ):
+            return True
+        return Quad(node, RDF.type, kind, PRIVATE) in store
+
+    def _by_predicate(self, changes: Changes) -> defaultdict[Any, list[Quad]]:
+        changed = defaultdict(list)
+        for quad in changes:
+            changed[quad.predicate].append(quad)
+        changed[RDF.type] += [
+            Quad(quad.subject, RDF.type, wide)
+            for quad in changed[RDF.type]
+            for wide in self._superclasses[quad.object]
+        ]
+        return changed
 
     def _match(self, subject: Any, predicate: Any, value: Any) -> Iterable[Quad]:
         if isinstance(subject, Literal):
             return ()
         return self._dataset.match(subject, predicate, value, private=self._private)
+
+
+def _starts(quads: list[Quad], inverse: bool, only: Node | None) -> set[Any]:
+    """The nodes from which a step reads one of ``quads``."""
+    return {q.object if inverse else q.subject for q in quads if only is None or q.object == only}
 
 
 def _unvisited(frontier: Nodes, visited: Nodes) -> Iterator[tuple[State, set[Any]]]:
