@@ -34,7 +34,7 @@ NUMBERS = {
 TEXTS = {
     "store": "The store's folder; by default `./rageear-store`",
     "cache": "Where exported models are kept; by default the user's cache folder",
-    "allowed_hosts": "Hosts that `SERVICE` and `LOAD` may reach, such as `a.example,b.example:8080`",
+    "allowed_hosts": "Hosts that `SERVICE` and `LOAD` may reach, as in `a.example,b.example:81`",
 }
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import logging
+import pkgutil
+from importlib import import_module
 from typing import Any
 
 import click
 
 from rageear import __version__
-from rageear.cli import importing, querying, recommending, store
 from rageear.cli.output import printable
 from rageear.errors import InvalidData, RageearError
 
@@ -44,7 +45,7 @@ def main() -> None:
     """
 
 
-for _module in (importing, querying, recommending, store):
-    for _command in vars(_module).values():
+for _module in pkgutil.iter_modules(__path__):
+    for _command in vars(import_module(f"{__name__}.{_module.name}")).values():
         if isinstance(_command, click.Command):
             main.add_command(_command)

@@ -111,14 +111,10 @@ def _say_report(report: ImportReport, *, dry_run: bool) -> None:
             say(f"Would {change}")
     for label in ("added", "updated", "removed", "unchanged"):
         if counts := getattr(report, label):
-            say(
-                f"{label.capitalize()}: {', '.join(counted(n, kind) for kind, n in counts.items())}."
-            )
+            say(f"{label.capitalize()}: {', '.join(counted(n, k) for k, n in counts.items())}.")
     if dry_run:
         say("This was a dry run. Nothing was changed.")
     elif report.version is None:
         say("Nothing was changed.")
     else:
-        say(
-            f"Embedded {counted(report.embedded, 'new text')}. The store is at version {report.version}."
-        )
+        say(f"Embedded {counted(report.embedded, 'new text')}. This is version {report.version}.")

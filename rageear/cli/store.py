@@ -72,6 +72,4 @@ def forget(student: str, store: Path | None) -> None:
     """Erase a student from the store's disk. This also deletes its earlier versions."""
     rageear.open(store).forget(student)
     say("The student is erased from this store, and its earlier versions are deleted.")
-    say(
-        "Backups, replicas, exports and source files are yours to clear: an import would bring them back."
-    )
+    say("Backups, replicas, exports and source files are yours to clear.")

@@ -35,7 +35,8 @@ _TOKEN = re.compile(
 )
 _CODE = re.compile(r"(?:[A-Z][A-Z&]{0,7} |[A-Z][a-z]{1,7} (?=\d{3}))?(?=\S*\d)\S+|[A-Z][A-Z_.-]*")
 _CREDITS = re.compile(
-    r"(?:at least |a minimum of )?(\d+(?:\.\d+)?) (?:earned )?(?:credits?|ects|cfu|units)(?: earned)?",
+    r"(?:at least |a minimum of )?(\d+(?:\.\d+)?) "
+    r"(?:earned )?(?:credits?|ects|cfu|units)(?: earned)?",
     re.IGNORECASE,
 )
 _NOTHING = {"", "-", "–", "—", "none", "n/a", "no", "nil", "no prerequisites"}

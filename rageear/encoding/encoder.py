@@ -37,7 +37,7 @@ def encoder_for(model: str) -> Encoder:
 
 
 def encoder_of(model: str | None, fingerprint: list[float]) -> Encoder:
-    """A store's encoder. Raises if the name has come to mean another model since it was embedded."""
+    """A store's encoder. Raises if the name has since come to mean another model."""
     if not model:
         raise ModelError("The store has no courses yet, and so no model.")
     encoder = encoder_for(model)

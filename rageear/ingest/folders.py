@@ -54,12 +54,13 @@ class Sources:
 def _tables_among(paths: list[Path]) -> list[Path]:
     """``courses.csv`` is the table, and ``courses old.csv`` is only where there is no other."""
     exact = {path.stem.lower() for path in paths} & KINDS.keys()
-    chosen = []
-    for path in paths:
-        kind = kind_named(path.stem)
-        if path.stem.lower() in exact or (kind and kind.name not in exact) or (not kind and not exact and path.suffix.lower() in workbooks.SUFFIXES):
-            chosen.append(path)
-    return chosen
+
+    def is_table(path: Path) -> bool:
+        if kind := kind_named(path.stem):
+            return path.stem.lower() in exact or kind.name not in exact
+        return not exact and path.suffix.lower() in workbooks.SUFFIXES
+
+    return [path for path in paths if is_table(path)]
 
 
 def _course_folders(folder: Path, report: ImportReport) -> list[Table]:

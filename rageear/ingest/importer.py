@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -171,7 +171,7 @@ def _table_batches(
             described.append((record, row))
         return record
 
-    readers = {
+    readers: dict[str, Callable[[list[Row]], Iterable[Record | None]]] = {
         "courses": partial(map, course_record),
         "lessons": partial(map, lessons.record),
         "plans": partial(students.plan_records, keys=keys),

@@ -22,7 +22,8 @@ class Register:
     def __init__(self, dataset: Dataset, base_iri: str, kind: str, key: NamedNode) -> None:
         self._base_iri = base_iri
         self._kind = kind
-        self._load = lambda: dataset.match(None, key, private=True)
+        self._dataset = dataset
+        self._key = key
         self._nodes: dict[str, Any] | None = None
         self._spellings: dict[str, set[str]] = {}
 
@@ -30,7 +31,7 @@ class Register:
     def nodes(self) -> dict[str, Any]:
         if self._nodes is None:
             self._nodes = {}
-            for quad in self._load():
+            for quad in self._dataset.match(None, self._key, private=True):
                 self._put(quad.object.value, quad.subject)  # type: ignore[union-attr]
         return self._nodes
 

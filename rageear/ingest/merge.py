@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
@@ -27,7 +28,7 @@ class Batch:
     path: Path
     """The file or folder that the user named."""
     records: list[Record]
-    given: set[tuple[Node, Slot]] = field(default_factory=set)
+    given: set[tuple[Node, Slot]] = dataclasses.field(default_factory=set)
     """The fields that it turned out to have, kept for ``--replace``."""
 
     @property

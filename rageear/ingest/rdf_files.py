@@ -116,7 +116,7 @@ def _with_stable_blank_nodes(quads: list[Quad]) -> list[Quad]:
                     if isinstance(term, BlankNode) and term not in numbers:
                         numbers[term] = len(order)
                         order.append(term)
-        text = " ".join(str(numbers.get(term, term)) for quad in connected for term in quad)  # type: ignore[arg-type]
+        text = " ".join(str(numbers.get(term, term)) for quad in connected for term in quad)
         copies[key := digest(text.encode())] += 1
         names.update(
             (blank, BlankNode(f"b{key}x{copies[key]}x{n}")) for blank, n in numbers.items()

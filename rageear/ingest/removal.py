@@ -18,7 +18,7 @@ from rageear.vocabulary import RDF, RG, Node
 
 _PARTS = {RG.hasLesson, RG.hasEntry, RG.hasResult}
 _RULES = (RG.optionCourse, RG.corequisite, RG.excludes, RG.equivalentTo)
-_KINDS = {
+_KINDS: dict[object, str] = {
     RG.Course: "course",
     RG.Lesson: "lesson",
     RG.StudyPlan: "plan",
@@ -66,7 +66,7 @@ def _replaced_sources(batches: Sequence[Batch], entries: dict[Node, Entry]) -> s
             old, new = (
                 (fields[source], batch.given) if batch.kind == "rdf" else (nodes[source], own)
             )
-            shared = len(old & new)  # type: ignore[operator]
+            shared = len(old & new)
             if source == batch.source or (shared and 2 * shared >= min(len(old), len(new))):
                 replaced.add(source)
     return replaced

@@ -85,7 +85,7 @@ class Scales:
                 ]
         else:
             raise InputError(
-                f'"{text[:60]}" is not a scale. Give the passing grades from the worst to the best, '
+                f'"{text[:60]}" is not a scale. Give the passing grades from worst to best, '
                 'as in "18..30", "4..1" or "D < C < B < A"'
             )
         return Scale(node, [Triple(node, RDF.type, RG.GradeScale), *triples])

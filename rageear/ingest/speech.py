@@ -65,7 +65,7 @@ def without_rolling_lines(cues: Sequence[list[str]]) -> list[list[str]]:
 
 
 def without_meeting_speakers(texts: Sequence[str]) -> list[str]:
-    """Drop the "Name: " with which Zoom opens its cues, where nearly all have one and some recur."""
+    """Drop the "Name: " that opens Zoom's cues, where nearly all have one and some recur."""
     names = [_MEETING_SPEAKER.match(text) for text in texts]
     turns = Counter(name[1] for name in names if name)
     if turns.total() < 0.8 * len(texts) or max(turns.values(), default=0) < 2:

@@ -125,7 +125,8 @@ class Part:
     def rows(self, positions: Indices) -> Indices:
         """The segment's rows at the given positions of the runs laid end to end."""
         run = np.searchsorted(self._ends, positions, side="right")
-        return self.runs[run, 1] - (self._ends[run] - positions)
+        rows: Indices = self.runs[run, 1] - (self._ends[run] - positions)
+        return rows
 
     def holds(self, rows: Indices) -> Mask:
         inside: Mask = np.searchsorted(self.runs.ravel(), rows, side="right") % 2 == 1

@@ -58,7 +58,7 @@ class Search:
         check_question(question)
         check_method(method)
         settings.check("max_chunks", chunks, 'The option "chunks"')
-        self.index = index
+        self.index: Index = index
         self.question = question.strip()
         self.scope = scope or index.scope(None)
         self.method = method

@@ -63,6 +63,6 @@ def end_earlier_versions(versions: Versions) -> None:
         if time.monotonic() > deadline:
             raise StoreError(
                 "The student is gone from the store, but not yet from the disk: another program "
-                f"still has version {held[0]} open. Close it; the next write then deletes that version."
+                f"still has version {held[0]} open. Close it, and the next write deletes it."
             )
         time.sleep(0.2)

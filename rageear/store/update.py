@@ -58,8 +58,11 @@ def run_update(
                 _modify(draft, operation, graphs)
             case keyword:
                 silent = operation.tokens[1].text == "SILENT"
-                with suppress(_Failed) if silent else suppress():
+                try:
                     _manage(draft, operation, keyword, 1 + silent)
+                except _Failed:
+                    if not silent:
+                        raise
 
 
 def parse_update(text: str, base_iri: str | None) -> list[Operation]:
@@ -235,7 +238,7 @@ def _manage(draft: Draft, operation: Operation, keyword: str, index: int) -> Non
 
 
 class _AllowedRedirects(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, *arguments: Any) -> urllib.request.Request | None:  # type: ignore[override]
+    def redirect_request(self, *arguments: Any) -> urllib.request.Request | None:
         guard.check_host(arguments[-1])
         return super().redirect_request(*arguments)
 

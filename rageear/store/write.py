@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from pyoxigraph import Store
 
@@ -115,9 +116,9 @@ def _check_languages(draft: Draft, touched: Touched, *, dry_run: bool) -> None:
         draft.ensure_model(lambda: (tag for _, tag in _languages(dataset, touched.courses)))
     if draft.manifest.model != models.ENGLISH_MODEL or draft.manifest.model_was_chosen:
         return
+    relabelled: Any = (quad.subject for quad in dataset.changes if quad.predicate == RG.language)
     courses = touched.courses.union(
-        (quad.subject for quad in dataset.changes if quad.predicate == RG.language),  # type: ignore[misc]
-        *(dataset.subjects(RG.hasLesson, lesson) for lesson in touched.lessons),
+        relabelled, *(dataset.subjects(RG.hasLesson, lesson) for lesson in touched.lessons)
     )
     foreign = sorted(
         f"{describe(course, [dataset])} ({tag})"
