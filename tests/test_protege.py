@@ -5,8 +5,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from rageear.axioms import split_schema
+from rageear.cli.ontology import ontology
 from rageear.errors import InputError, InvalidData
 from rageear.ingest.rdf_files import read_rdf
 from rageear.protege import write_folder
@@ -66,8 +68,9 @@ def test_another_syntax_gets_advice_on_saving(saved, syntax, empty):
         empty.import_files([saved[1] / f"extension-{syntax}.owl"])
 
 
-def test_the_command_writes_a_starter_and_a_catalog(university, command, tmp_path):
-    assert "extension.ttl" in command(university, "ontology", tmp_path / "o").output
+def test_the_command_writes_a_starter_and_a_catalog(university, tmp_path):
+    arguments = [str(tmp_path / "o"), "--store", str(university.versions.root)]
+    assert "extension.ttl" in CliRunner().invoke(ontology, arguments).output
     assert 'uri="core/ontology/rageear.ttl"' in (tmp_path / "o" / "catalog-v001.xml").read_text()
     university.import_files([tmp_path / "o"])
     assert list(university.snapshot().schema.extensions) == [f"{BASE}extension"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from importlib.util import find_spec
-from itertools import chain
+from threading import Lock
 from typing import Any
 
 from pyoxigraph import BlankNode, NamedNode, Triple
@@ -17,16 +17,18 @@ from rageear.vocabulary import SH, Node, Term, short
 
 _BLANK_SHAPE = "urn:rageear:shape:"
 _FOCUS = "urn:rageear:focus:"
+# pySHACL and rdflib keep global state.
+_PYSHACL = Lock()
 
 
 def run(
     shapes: list[Triple],
-    data: Iterable[Triple],
+    data: str,
     focus: Mapping[Node, Iterable[Term]],
     *,
     fast: bool = True,
 ) -> list[Result]:
-    """Validate ``data``, with each shape in ``focus`` also targeting the nodes given for it."""
+    """Validate N-Triples, with each shape in ``focus`` also targeting the nodes given for it."""
     targets, markers = [], []
     for number, (shape, nodes) in enumerate(focus.items()):
         # A blank node in one graph cannot be named from another, so the data points it out.
@@ -42,13 +44,14 @@ def run(
     names = {s: NamedNode(_BLANK_SHAPE + s.value) for s in sources if isinstance(s, BlankNode)}
     shapes_text = to_text(mapped(shapes, lambda term: names.get(term, term)))
     shapes_text += to_text(Triple(names.get(s, s), p, o) for s, p, o in targets)
-    data_text = to_text(chain(data, markers))
+    data_text = data + to_text(markers)
     if fast and has_fast_engine():
         results = list(_run_shacl(shapes_text, data_text))
         # It does not say which blank node it means, and pySHACL does.
         if not any(isinstance(x, BlankNode) for r in results for x in (r.focus, r.value)):
             return _explained(results, shapes)
-    return _explained(list(_run_pyshacl(shapes_text, data_text)), shapes)
+    with _PYSHACL:
+        return _explained(list(_run_pyshacl(shapes_text, data_text)), shapes)
 
 
 def has_fast_engine() -> bool:

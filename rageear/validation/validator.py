@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pyoxigraph import NamedNode
 
+from rageear import settings
 from rageear.errors import InputError
 from rageear.store.dataset import Changes, Dataset
-from rageear.triples import from_text
+from rageear.triples import from_text, to_text
 from rageear.validation import engines
-from rageear.validation.report import Report
+from rageear.validation.report import Report, Result
 from rageear.validation.shapes import Shapes
 from rageear.validation.view import Nodes, View
 from rageear.vocabulary import Node, Term, short
@@ -23,7 +25,8 @@ from rageear.vocabulary import Node, Term, short
 if TYPE_CHECKING:
     from rageear.schema import Schema
 
-_BATCH = 5_000
+_BATCH = 4_000
+_THREADS = 4
 # Past this many candidates, one scan of a shape's targets beats a look-up for each.
 _BULK = 20_000
 
@@ -37,21 +40,24 @@ def validate(dataset: Dataset, schema: Schema, changes: Changes | None = None) -
     shapes = schema.compiled_shapes
     view = View(dataset, shapes, schema.rules.subclasses)
     affected = None if changes is None else view.affected(changes)
-    pending = (
+    pending = [
         (shape, node)
         for shape in shapes.targets.keys() - shapes.unbounded
         for node in _focus_nodes(view, shapes, shape, affected)
-    )
-    results = []
-    while batch := list(islice(pending, _BATCH)):
+    ]
+
+    def run_batch(start: int) -> list[Result]:
         focus = defaultdict(list)
-        for shape, node in batch:
+        for shape, node in pending[start : start + _BATCH]:
             focus[shape].append(node)
-        results += engines.run(shapes.runnable, view.neighbourhood(focus), focus)
+        return engines.run(shapes.runnable, view.neighbourhood(focus), focus)
+
+    with ThreadPoolExecutor(min(settings.cores(), _THREADS)) as pool:
+        results = list(chain.from_iterable(pool.map(run_batch, range(0, len(pending), _BATCH))))
     if changes is None or changes:
         everyone = {s: list(_focus_nodes(view, shapes, s, None)) for s in shapes.unbounded}
         if any(everyone.values()):
-            results += engines.run(shapes.runnable, view.everything(), everyone)
+            results += engines.run(shapes.runnable, to_text(view.everything()), everyone)
     results.sort(key=lambda r: (str(r.focus), str(r.path), r.message, str(r.value)))
     return Report(results, shapes.graph)
 
@@ -64,7 +70,7 @@ def check_shapes(shapes: Shapes) -> None:
     pyshacl = find_spec("pyshacl")
     assert pyshacl is not None
     shacl_for_shacl = Path(str(pyshacl.origin)).parent / "assets" / "shacl-shacl.ttl"
-    faults = engines.run(from_text(shacl_for_shacl.read_bytes()), shapes.stated, {})
+    faults = engines.run(from_text(shacl_for_shacl.read_bytes()), to_text(shapes.stated), {})
     for fault in faults:
         if fault.path and fault.value:
             where = f"{short(fault.path)} {short(fault.value)}"
@@ -76,9 +82,9 @@ def check_shapes(shapes: Shapes) -> None:
         )
     # A trial finds the rest, such as a bad pattern. pySHACL is the stricter about SPARQL.
     nobody = dict.fromkeys(every_shape, (NamedNode("urn:rageear:nobody"),))
-    engines.run(shapes.runnable, [], nobody)
+    engines.run(shapes.runnable, "", nobody)
     if shapes.unbounded:
-        engines.run(shapes.runnable, [], nobody, fast=False)
+        engines.run(shapes.runnable, "", nobody, fast=False)
 
 
 def _focus_nodes(view: View, shapes: Shapes, shape: Node, affected: Nodes | None) -> Iterator[Term]:

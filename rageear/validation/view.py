@@ -6,15 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from pyoxigraph import Literal, Quad, Triple
+from pyoxigraph import BlankNode, Literal, Quad, QueryTriples, RdfFormat, Triple
 
 from rageear.store.dataset import Changes, Dataset
+from rageear.triples import to_text
 from rageear.validation.reach import State, Step
 from rageear.validation.shapes import Shapes, Target
 from rageear.vocabulary import INFERRED, PRIVATE, RDF, SH, SHAPES, Node, Term
-
-# From this many predicates on, one scan of a node's triples beats a look-up for each.
-_SCAN = 3
 
 Nodes = dict[Any, set[Any]]
 """Nodes by the shape or state that they are in."""
@@ -79,25 +77,26 @@ class View:
                     reached[shape] |= _starts(changed[term], kind == SH.targetObjectsOf, None)
         return reached
 
-    def neighbourhood(self, focus: Mapping[Node, Iterable[Term]]) -> list[Triple]:
-        """Every triple that the shapes can read from their focus nodes."""
-        found: list[Triple] = []
+    def neighbourhood(self, focus: Mapping[Node, Iterable[Term]]) -> str:
+        """As N-Triples, every triple that the shapes can read from their focus nodes."""
+        steps = self._shapes.reach.steps
+        found: list[str] = []
         frontier: Nodes = defaultdict(set, {shape: set(nodes) for shape, nodes in focus.items()})
         for state, nodes in _unvisited(frontier, defaultdict(set)):
-            steps = self._shapes.reach.steps[state]
-            for kind in {step.only for step in steps if step.only}:
-                found += (Triple(n, RDF.type, kind) for n in nodes if self._is_a(n, kind))
-            for inverse in (False, True):
-                taken = [step for step in steps if step.inverse == inverse and not step.only]
-                triples = self._read(nodes, {step.predicate for step in taken}, inverse)
-                found += triples
-                for step in taken:
-                    if self._shapes.reach.steps[step.to]:
-                        followed = (t for t in triples if t.predicate == step.predicate)
-                        frontier[step.to].update(
-                            t.subject if inverse else t.object for t in followed
-                        )
-        return found
+            leaves: dict[bool, set[Any]] = {False: set(), True: set()}
+            triples: list[Triple] = []
+            for predicate, inverse, to, only in steps[state]:
+                if only:
+                    triples += (Triple(n, RDF.type, only) for n in nodes if self._is_a(n, only))
+                elif predicate and predicate != RDF.type and not steps[to]:
+                    leaves[inverse].add(predicate)
+                else:
+                    read = [t for node in nodes for t in self._follow(node, predicate, inverse)]
+                    frontier[to].update(t.subject if inverse else t.object for t in read)
+                    triples += read
+            found.append(to_text(triples))
+            found += (self._copy(nodes, ps, inverse) for inverse, ps in leaves.items() if ps)
+        return "".join(found)
 
     def everything(self) -> Iterator[Triple]:
         """The whole data graph, with the ontology."""
@@ -111,30 +110,37 @@ class View:
         for node in typed:
             yield from self._follow(node, RDF.type, False)
 
-    def _read(self, nodes: set[Any], predicates: set[Any], inverse: bool) -> list[Triple]:
-        anything = None in predicates
-        if inverse or (len(predicates) < _SCAN and not anything):
-            return [t for p in predicates for node in nodes for t in self._follow(node, p, inverse)]
-        plain = predicates - {RDF.type}
-        triples = [
-            quad.triple
-            for node in nodes
-            for quad in self._match(node, None, None)
-            if quad.predicate in plain or (anything and quad.predicate != RDF.type)
-        ]
-        if anything or RDF.type in predicates:
-            triples += self._read(nodes, {RDF.type}, False)
-        return triples
+    def _copy(self, nodes: set[Any], predicates: set[Any], inverse: bool) -> str:
+        """Triples that lead no further. Most are such, so they stay out of Python and its lock."""
+        # SPARQL cannot name a blank node.
+        blanks = {node for node in nodes if isinstance(node, BlankNode)}
+        text = to_text(t for b in blanks for p in predicates for t in self._follow(b, p, inverse))
+        if inverse:
+            patterns = [(f"?other {p} ?node", "") for p in predicates]
+        else:
+            patterns = [("?node ?p ?other", f"FILTER(?p IN ({', '.join(map(str, predicates))}))")]
+        values = " ".join(map(str, nodes - blanks))
+        for pattern, test in patterns:
+            where = f"VALUES ?node {{ {values} }} LATERAL {{ {pattern} {test} }}"
+            triples = self._dataset.store.query(
+                f"CONSTRUCT {{ {pattern} }} WHERE {{ {where} }}",
+                default_graph=self._dataset.union(private=self._private),
+            )
+            assert isinstance(triples, QueryTriples)
+            text += (triples.serialize(format=RdfFormat.N_TRIPLES) or b"").decode()
+        return text
 
     def _follow(self, node: Any, predicate: Any, inverse: bool) -> list[Triple]:
-        if predicate == RDF.type and not inverse:
-            return [Triple(node, predicate, kind) for kind in self._types(node)]
-        quads = (
-            self._match(None, predicate, node) if inverse else self._match(node, predicate, None)
-        )
-        if predicate == RDF.type:
-            return [quad.triple for quad in quads if node in self._types(quad.subject)]
-        return [quad.triple for quad in quads]
+        """The triples of ``node``, or those that point to it, with one predicate or with any."""
+        if inverse:
+            quads = self._match(None, predicate, node)
+            return [q.triple for q in quads if predicate != RDF.type or self._is_a(q.subject, node)]
+        kinds = self._types(node) if predicate in (None, RDF.type) else ()
+        others = () if predicate == RDF.type else self._match(node, predicate, None)
+        return [
+            *(Triple(node, RDF.type, kind) for kind in kinds),
+            *(quad.triple for quad in others if quad.predicate != RDF.type),
+        ]
 
     def _is_a(self, node: Any, kind: Node) -> bool:
         return not isinstance(node, Literal) and (

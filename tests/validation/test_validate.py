@@ -1,5 +1,5 @@
 import pytest
-from pyoxigraph import BlankNode, Literal
+from pyoxigraph import BlankNode, Literal, Quad
 
 from rageear.errors import InputError
 from rageear.triples import TripleIndex, from_text
@@ -168,3 +168,11 @@ def test_a_recursive_shape_follows_a_chain():
     bench = Workbench(extended(shape))
     assert bench.check(quads(":n0 :next :n1 . :n1 :next :n2 .")).conforms
     assert faults(bench.check(quads(":n2 :bad true ."))) == {(EX.n0, EX.next)}
+
+
+@pytest.mark.parametrize("code", ['a" } #', r"a\u0022 } #", "a\\", "a\n\x00\x7f\u2028"])
+def test_any_text_can_be_a_focus_node(code):
+    courses = [EX.c, EX.d]
+    data = quads(':c a rg:Course ; rdfs:label "C" . :d a rg:Course ; rdfs:label "D" .')
+    report = Workbench(extended()).check(data + [Quad(c, RG.code, Literal(code)) for c in courses])
+    assert faults(report) == {(Literal(code), None)}
