@@ -17,7 +17,7 @@ def terms(namespace: Namespace, names: str) -> frozenset[NamedNode]:
     return frozenset(namespace[name] for name in names.split())
 
 
-_AXIOM_PREDICATES = terms(RDFS, "domain range subClassOf subPropertyOf") | terms(
+AXIOM_PREDICATES = terms(RDFS, "domain range subClassOf subPropertyOf") | terms(
     OWL,
     """allValuesFrom cardinality complementOf datatypeComplementOf disjointUnionOf disjointWith
     distinctMembers equivalentClass equivalentProperty hasKey hasSelf hasValue imports
@@ -26,7 +26,7 @@ _AXIOM_PREDICATES = terms(RDFS, "domain range subClassOf subPropertyOf") | terms
     propertyDisjointWith qualifiedCardinality someValuesFrom sourceIndividual unionOf
     withRestrictions""",
 )
-_AXIOM_TYPES = (
+AXIOM_TYPES = (
     terms(
         OWL,
         """AllDifferent AllDisjointClasses AllDisjointProperties AnnotationProperty
@@ -62,9 +62,7 @@ def is_reserved(term: object) -> bool:
 
 def is_axiom(triple: Triple) -> bool:
     predicate = triple.predicate
-    return (
-        triple.object in _AXIOM_TYPES if predicate == RDF.type else predicate in _AXIOM_PREDICATES
-    )
+    return triple.object in AXIOM_TYPES if predicate == RDF.type else predicate in AXIOM_PREDICATES
 
 
 def is_shape_triple(triple: Triple) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 from pyoxigraph import BlankNode, Literal, Triple, Variable
 
-from rageear.axioms import SWRL, is_axiom, is_reserved, terms
+from rageear.axioms import AXIOM_PREDICATES, AXIOM_TYPES, SWRL, is_axiom, is_reserved, terms
 from rageear.errors import InputError
 from rageear.reasoning.closure import close, is_informative
 from rageear.reasoning.datatypes import is_datatype
@@ -23,9 +23,8 @@ from rageear.vocabulary import OWL, RDF, RDFS, short
 X, Y, Z = map(Variable, "xyz")
 TYPE, SAME = RDF.type, OWL.sameAs
 
-_PLAIN = terms(RDFS, "comment isDefinedBy label seeAlso") | terms(
-    OWL, "deprecated priorVersion topDataProperty topObjectProperty versionInfo Nothing"
-)
+# Members of these classes, and subjects of these properties, are part of the ontology itself.
+_META = (AXIOM_PREDICATES | AXIOM_TYPES | {OWL.Thing}) - {RDFS.Class, RDF.Property}
 _LISTS = terms(
     OWL, "distinctMembers hasKey intersectionOf members oneOf propertyChainAxiom unionOf"
 )
@@ -212,8 +211,8 @@ def _slow(stated: TripleIndex, rules: Iterable[Rule]) -> Iterator[str]:
     """Axioms about OWL's own vocabulary, through which data can change the ontology."""
     for rule in rules:
         for _, predicate, value in [*rule.body, rule.head] if rule.head else rule.body:
-            term = value if predicate == TYPE and not isinstance(value, Variable) else predicate
-            if rule.body and is_reserved(term) and term not in {*_PLAIN, SAME}:
+            term = value if predicate == TYPE else predicate
+            if rule.body and term in _META:
                 yield (
                     f"An axiom redefines or builds on {short(term)}, so every write runs the "
                     "whole reasoner over all data."

@@ -66,6 +66,8 @@ def test_a_large_write_gives_the_same_inferences(monkeypatch):
             ":a :v 1 .",
             ":a a :N .",
         ),
+        (":kind rdfs:subPropertyOf rdf:type .", ":a :kind rg:Course .", ":a a schema:Course ."),
+        (":p rdfs:range rdfs:Resource, rdf:List .", ":a :p :b .", ":b a rdf:List ."),
         (":name rdfs:subPropertyOf rdfs:label .", ':a :name "A" .', ':a rdfs:label "A" .'),
         (":a a [ owl:onProperty :p ; owl:allValuesFrom :B ] .", ":a :p :b .", ":b a :B ."),
     ],
