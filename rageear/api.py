@@ -15,6 +15,7 @@ from rageear.export import export
 from rageear.querying import results
 from rageear.querying.named import named_query
 from rageear.recommending.recommend import recommend
+from rageear.store import copies
 from rageear.store.snapshot import Snapshot
 from rageear.store.versions import Manifest, Versions
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
     from rageear.ingest.report import ImportReport
     from rageear.recommending.answer import Answer
+    from rageear.store.check import Findings
     from rageear.store.draft import Draft
     from rageear.store.write import Outcome
     from rageear.validation import Report
@@ -92,15 +94,32 @@ class University:
         export(self.snapshot(), output, results.RDF_FORMATS[format], students=students)
 
     def write(
-        self, summary: str, edit: Callable[[Draft], None], *, dry_run: bool = False
+        self,
+        summary: str,
+        edit: Callable[[Draft], None],
+        *,
+        dry_run: bool = False,
+        cluster: str | None = None,
     ) -> Outcome:
-        """Let ``edit`` change a draft, which is then published whole or refused whole."""
+        """Let ``edit`` change a draft, which is then published whole or refused whole.
+
+        ``cluster`` is the address of a Dask scheduler whose workers do the embedding.
+        """
+        from rageear.encoding.cluster import connect
         from rageear.store.write import write
 
-        try:
+        self.close()
+        if not cluster:
             return write(self.versions, summary, edit, dry_run=dry_run)
-        finally:
-            self.close()
+        with connect(cluster) as workers:
+
+            def edit_on_cluster(draft: Draft) -> None:
+                edit(draft)
+                draft.embed = lambda texts: workers.passages(
+                    draft.manifest.model, draft.manifest.fingerprint, texts
+                )
+
+            return write(self.versions, summary, edit_on_cluster, dry_run=dry_run)
 
     def update(self, sparql: str, *, dry_run: bool = False) -> Outcome:
         """Run a SPARQL Update. Raises :class:`~rageear.errors.InvalidData` if it breaks a rule."""
@@ -109,26 +128,64 @@ class University:
         return self.write("update", lambda draft: run_update(draft, sparql), dry_run=dry_run)
 
     def import_files(self, paths: PathLike | Iterable[PathLike], **options: Any) -> ImportReport:
-        """Import folders, tables and RDF files. The options are those of :class:`ImportOptions`."""
+        """Import folders, tables and RDF files, with :class:`ImportOptions` and ``cluster``."""
         return self._import(paths, options, demo=False)
 
     def import_demo(self, **options: Any) -> ImportReport:
         """Import the demo university. It never enters a store that holds other data."""
         return self._import(Path(__file__).parent / "demo" / "catalogue", options, demo=True)
 
-    def reindex(self, model: str | None = None) -> Outcome:
+    def reindex(self, model: str | None = None, *, cluster: str | None = None) -> Outcome:
+        """Rebuild the index from the graph; with another model, embed everything anew."""
         from rageear.store.reindex import reindex
 
-        return self.write("reindex", lambda draft: reindex(draft, model))
+        self.status()  # raises if there is no store
+        return self.write("reindex", lambda draft: reindex(draft, model), cluster=cluster)
 
-    def forget(self, student: str) -> Outcome:
-        """Erase a student from this store's disk, which ends all of its earlier versions."""
-        from rageear.store import forget
+    def forget(self, student: str, *, deleted: bool = False) -> Outcome:
+        """Erase a student from this store's disk, which ends all of its earlier versions.
 
-        self.snapshot()  # raises if there is no store
-        outcome = self.write("forget a student", lambda draft: forget.erase(draft, student))
-        forget.end_earlier_versions(self.versions)
+        ``deleted`` accepts an id that the store no longer has, and erases what is left of it.
+        """
+        from rageear.store.forget import erase
+
+        self.status()
+        outcome = self.write("forget", lambda draft: erase(draft, student, deleted=deleted))
+        copies.end_forgotten_versions(self.versions)
         return outcome
+
+    def history(self) -> list[Manifest]:
+        """The versions that can be rolled back to, newest first."""
+        return copies.history(self.versions)
+
+    def rollback(self, version: int | None = None) -> Manifest:
+        """Publish an earlier version again, by default the one before the current one."""
+        return copies.rollback(self.versions, version)
+
+    def backup(self, folder: PathLike) -> Manifest:
+        """Copy the current version, verified, to a new folder. Writers are not held up."""
+        return copies.backup(self.versions, Versions(Path(folder)))
+
+    def restore(self, backup: PathLike, *, replace: bool = False) -> Manifest:
+        """Publish a backup or a replica here. ``replace`` allows it on top of existing versions."""
+        return copies.restore(Versions(Path(backup)), self.versions, replace_current=replace)
+
+    def replicate(self, folder: PathLike) -> copies.Replicated:
+        """Make ``folder`` a read-only replica of the current version, or move it on to that."""
+        return copies.replicate(self.versions, Versions(Path(folder)))
+
+    def check(self, *, repair: bool = False) -> Findings:
+        """Verify the current version's files, and that its graph and its vectors agree.
+
+        With ``repair``, a faulty index is rebuilt, and the findings are of the new version.
+        """
+        from rageear.store import check
+
+        findings = check.check(Snapshot(self.versions.current()))
+        if not (repair and findings.problems and findings.repairable):
+            return findings
+        outcome = self.write("repair", check.repair)
+        return replace(self.check(), repaired=findings.problems, embedded=outcome.embedded)
 
     def _import(
         self, paths: PathLike | Iterable[PathLike], given: dict[str, Any], *, demo: bool
@@ -136,6 +193,7 @@ class University:
         from rageear.ingest.importer import import_into
         from rageear.ingest.report import ImportOptions, ImportReport
 
+        cluster = given.pop("cluster", None)
         options, report = ImportOptions(**given), ImportReport()
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
 
@@ -151,6 +209,7 @@ class University:
                 report.note("", "This store also holds the demo. --store names another.")
             import_into(draft, map(Path, listed), options, report)
 
-        outcome = self.write("demo" if demo else "import", edit, dry_run=options.dry_run)
+        summary = "demo" if demo else "import"
+        outcome = self.write(summary, edit, dry_run=options.dry_run, cluster=cluster)
         report.version, report.embedded = outcome.version, outcome.embedded
         return report

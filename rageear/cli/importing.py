@@ -28,6 +28,10 @@ _FORMATS = {
 }
 _DEMO_QUESTION = "how do computers learn from examples?"
 
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Embed on the workers of this Dask scheduler."
+)
+
 
 @click.command("import")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
@@ -43,6 +47,7 @@ _DEMO_QUESTION = "how do computers learn from examples?"
 @click.option(
     "--column", multiple=True, metavar="NAME=HEADER", help="The file's own header for a column."
 )
+@cluster_option
 def import_(
     paths: tuple[Path, ...], store: Path | None, column: tuple[str, ...], **options: Any
 ) -> None:

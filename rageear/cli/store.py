@@ -9,10 +9,11 @@ import click
 
 import rageear
 from rageear import settings
+from rageear.cli.importing import cluster_option
 from rageear.cli.options import model_option, store_option, text_or_json_option
 from rageear.cli.output import counted, say, say_json
 
-_STATUS = ("number", "created", "format", "base_iri", "model", "demo", "counts")
+_STATUS = ("number", "created", "format", "base_iri", "model", "demo", "role", "counts")
 
 
 @click.command()
@@ -28,7 +29,8 @@ def status(store: Path | None, format: str) -> None:
         say_json({name: value for name, value in asdict(manifest).items() if name in _STATUS})
         return
     holds = ", ".join(counted(count, kind[:-1]) for kind, count in manifest.counts.items())
-    say(f"Store     {versions.root}{' (the demo)' * manifest.demo}")
+    kind = " (the demo)" * manifest.demo + f" (a {manifest.role})" * (manifest.role != "primary")
+    say(f"Store     {versions.root}{kind}")
     say(f"Version   {manifest.number}, of {manifest.created} (format {manifest.format})")
     say(f"Holds     {holds}")
     say(f"Model     {manifest.model or 'none yet'}")
@@ -57,19 +59,19 @@ def validate(context: click.Context, store: Path | None, format: str) -> None:
 @click.command()
 @store_option
 @model_option
-def reindex(store: Path | None, model: str | None) -> None:
+@cluster_option
+def reindex(store: Path | None, model: str | None, cluster: str | None) -> None:
     """Rebuild the search index from the graph; with --model, embed everything anew."""
-    university = rageear.open(store)
-    university.status()  # raises if there is no store
-    outcome = university.reindex(model)
+    outcome = rageear.open(store).reindex(model, cluster=cluster)
     say(f"Embedded {counted(outcome.embedded, 'text')}. The store is at version {outcome.version}.")
 
 
 @click.command()
 @click.argument("student", metavar="ID")
 @store_option
-def forget(student: str, store: Path | None) -> None:
+@click.option("--deleted", is_flag=True, help="Erase the traces of a record deleted earlier.")
+def forget(student: str, store: Path | None, deleted: bool) -> None:
     """Erase a student from the store's disk. This also deletes its earlier versions."""
-    rageear.open(store).forget(student)
+    rageear.open(store).forget(student, deleted=deleted)
     say("The student is erased from this store, and its earlier versions are deleted.")
-    say("Backups, replicas, exports and source files are yours to clear.")
+    say("Backups, exports and source files are yours to clear. Replicas follow at `replicate`.")

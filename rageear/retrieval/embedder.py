@@ -3,40 +3,51 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from rageear.errors import StoreError
 from rageear.progress import track
-from rageear.retrieval.index import Index
 from rageear.retrieval.segment import Keys, Vectors, text_keys
 
+log = logging.getLogger(__name__)
+
 Embed = Callable[[Sequence[str]], Iterator[Vectors]]
+Known = tuple[Keys, Vectors]
+"""Vectors, and the key of each one's text."""
+
+_DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR}
+
+
+def is_sound(vectors: Vectors) -> Any:
+    """For each vector, whether it still has unit length, which damage seldom leaves it."""
+    with np.errstate(all="ignore"):
+        return np.abs(np.einsum("...i,...i", vectors, vectors) - 1) < 1e-3
 
 
 class Embedder:
     """New vectors wait in a file beside the versions until a version that holds them is published.
 
-    So a write that is interrupted, or refused, costs no embedding when it is run again.
+    So a write that is interrupted costs no embedding when it is run again.
     """
 
     def __init__(
-        self, root: Path, fingerprint: Sequence[float], embed: Embed, known: Index | None
+        self, root: Path, fingerprint: Sequence[float], embed: Embed, known: Iterable[Known] | None
     ) -> None:
         model = hashlib.sha256(np.array(fingerprint, dtype="<f4").tobytes()).hexdigest()[:12]
         self.pending = root / "pending" / f"{model}.sqlite"
         self.embedded = 0
         self._dimensions = len(fingerprint)
         self._embed = embed
-        self._known: list[tuple[Keys, Vectors]] = []
-        if known:
-            self._known = [(segment.keys, segment.vectors) for segment in known.segments]
-            self._known.append((known.course_keys, known.course_vectors))
-        self._used: list[bytes] = []
+        self._known = list(known or ())
+        self._used: set[bytes] = set()
+        self._database: sqlite3.Connection | None = None
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         keys = text_keys(texts)
@@ -46,8 +57,9 @@ class Embedder:
             rows = np.flatnonzero(np.isin(known_keys, keys[missing]))
             row_of = dict(zip(known_keys[rows].tolist(), rows.tolist(), strict=True))
             found = np.array([row_of.get(key, -1) for key in keys[missing].tolist()], dtype=np.intp)
-            vectors[missing[found >= 0]] = known_vectors[found[found >= 0]]
-            missing = missing[found < 0]
+            filled = missing[found >= 0]
+            vectors[filled] = copied = known_vectors[found[found >= 0]]
+            missing = np.setdiff1d(missing, filled[is_sound(copied)], assume_unique=True)
         places: dict[bytes, list[int]] = {}
         for place in missing.tolist():
             places.setdefault(keys[place].tobytes(), []).append(place)
@@ -57,49 +69,71 @@ class Embedder:
         return vectors
 
     def published(self) -> None:
-        """Forget the waiting vectors that a version now holds."""
+        """Forget the waiting vectors that a version now holds. Failing to costs only space."""
         if not self._used:
             return
-        with closing(self._connect()) as database:
-            (waiting,) = database.execute("SELECT count(*) FROM vectors").fetchone()
-            if waiting > len(set(self._used)):  # the rest await another, interrupted write
-                database.execute("BEGIN")
-                database.executemany("DELETE FROM vectors WHERE key = ?", zip(self._used))
-                database.execute("COMMIT")
+        with suppress(StoreError, OSError):
+            if self._sql("SELECT count(*) FROM vectors")[0] <= len(self._used):
+                self._discard()
                 return
-        self.pending.unlink()
+            self._sql("BEGIN")  # the rest await another, interrupted write
+            for key in self._used:
+                self._sql("DELETE FROM vectors WHERE key = ?", key)
+            self._sql("COMMIT")
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None
 
     def _new(self, texts: dict[bytes, str]) -> Iterator[tuple[bytes, Vectors]]:
-        self._used += texts
+        self._used.update(texts)
+        absent = []
+        for key in texts:
+            if (vector := self._waiting(key)) is None:
+                absent.append(key)
+            else:
+                yield key, vector
+        if not absent:
+            return
+        vectors = track(self._embed([texts[key] for key in absent]), len(absent), "Embedding")
+        for key, vector in zip(absent, vectors, strict=True):
+            self._sql("REPLACE INTO vectors VALUES (?, ?)", key, vector.astype("<f4").tobytes())
+            self.embedded += 1
+            yield key, vector
+
+    def _waiting(self, key: bytes) -> Vectors | None:
+        row = self._sql("SELECT CAST(vector AS BLOB) FROM vectors WHERE key = ?", key)
+        if not row or len(row[0] or b"") != 4 * self._dimensions:
+            return None
+        vector = np.frombuffer(row[0], dtype="<f4")
+        return vector if is_sound(vector) else None
+
+    def _sql(self, statement: str, *values: bytes, again: bool = True) -> Any:
+        """The first row. The file only saves time, so a damaged one is thrown away."""
         try:
-            with closing(self._connect()) as database:
-                absent = []
-                for key in texts:
-                    found = database.execute("SELECT vector FROM vectors WHERE key = ?", [key])
-                    if row := found.fetchone():
-                        yield key, np.frombuffer(row[0], dtype="<f4")
-                    else:
-                        absent.append(key)
-                if not absent:
-                    return
-                vectors = self._embed([texts[key] for key in absent])
-                for key, vector in zip(
-                    absent, track(vectors, len(absent), "Embedding"), strict=True
-                ):
-                    database.execute("INSERT INTO vectors VALUES (?, ?)", [key, vector.tobytes()])
-                    self.embedded += 1
-                    yield key, vector
+            self._database = self._database or self._connect()
+            return self._database.execute(statement, values).fetchone()
         except sqlite3.Error as error:
-            raise StoreError(
-                f"{self.pending} cannot be used: {error}. Nothing was changed."
-            ) from error
+            if not again or error.sqlite_errorcode & 0xFF not in _DAMAGE:
+                raise StoreError(
+                    f"{self.pending} cannot be written: {error}. Nothing was changed."
+                ) from error
+            log.info("%s is damaged (%s), so its texts are embedded again.", self.pending, error)
+            self._discard()
+            return self._sql(statement, *values, again=False)
+
+    def _discard(self) -> None:
+        self.close()
+        for path in self.pending.parent.glob(f"{self.pending.name}*"):
+            path.unlink()
 
     def _connect(self) -> sqlite3.Connection:
         self.pending.parent.mkdir(exist_ok=True)
-        database = sqlite3.connect(self.pending, isolation_level=None)
+        database = self._database = sqlite3.connect(self.pending, isolation_level=None)
         database.executescript(
-            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
-            "PRAGMA synchronous = NORMAL;"
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = NORMAL;"
+            "PRAGMA journal_mode = WAL;"
             "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL)"
         )
         return database

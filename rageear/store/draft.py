@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pyoxigraph import Quad, Store, Triple
+from pyoxigraph import Quad, Triple
 
 from rageear import reasoning
 from rageear.encoding import models
 from rageear.errors import InputError, InvalidData, Problem
 from rageear.schema import Schema, is_schema_triple
-from rageear.store import privacy
+from rageear.store import graph_files, privacy
 from rageear.store.dataset import HIDDEN_GRAPHS, LEDGER, EditableDataset, as_stored, in_graph
 from rageear.store.problems import Origin
 from rageear.store.snapshot import Snapshot
@@ -42,10 +42,10 @@ class Draft:
     """Made by :func:`rageear.store.write.write`, which publishes it whole or not at all."""
 
     def __init__(self, folder: Path, base: Snapshot | None) -> None:
-        if base:
-            base.dataset.store.backup(folder)
+        self.folder = folder
         self.base = base
-        self.dataset = EditableDataset(Store(folder))
+        source = base.version.folder / "graph" if base else None
+        self.dataset = EditableDataset(graph_files.open_copy(source, folder))
         self.manifest = base.manifest if base else Manifest()
         self.schema = base.schema if base else Schema.load(None)
         self.origins: dict[Node, Origin] = {}
@@ -89,6 +89,7 @@ class Draft:
     def create(self, graph: Graph) -> None:
         check_writable(graph)
         if not self.has_graph(graph):
+            privacy.check_graph_name(self.dataset, graph, self.manifest.base_iri)
             self.dataset.store.add_graph(graph)
             self.must_publish = True
 

@@ -1,68 +1,84 @@
-"""Erase a student from the disk."""
+"""Erase a student from the graph, in a way that leaves no trace in its files."""
 
 from __future__ import annotations
 
-import gc
-import time
+from collections.abc import Iterator
 from dataclasses import replace
 
-from pyoxigraph import BlankNode, Quad
+from pyoxigraph import BlankNode, NamedNode, Quad
 
-from rageear.errors import StoreError
+from rageear import iris
+from rageear.errors import InputError
+from rageear.ingest.ledger import Ledger
 from rageear.recommending.constraints import student_id
+from rageear.store.dataset import Dataset
 from rageear.store.draft import Draft
-from rageear.store.versions import Versions
-from rageear.vocabulary import OWL, RG, Node
-
-_PATIENCE_SECONDS = 15
+from rageear.vocabulary import OWL, RDF, RG, Node
 
 
-def erase(draft: Draft, student: str) -> None:
+def erase(draft: Draft, student: str, *, deleted: bool) -> None:
     """Remove all that mentions the student, their results, or blank nodes attached to them."""
-    dataset = draft.dataset
-    waiting: list[Node] = dataset.subjects(RG.studentId, student_id(dataset, student), private=True)
+    dataset, base_iri = draft.dataset, draft.manifest.base_iri
+    try:
+        term = student_id(dataset, student)
+        people, student = dataset.subjects(RG.studentId, term, private=True), term.value
+    except InputError as error:
+        if not deleted:
+            raise InputError(f"{error} If the record was deleted earlier, add --deleted.") from None
+        people = []
+    # What was imported for this id, unless its node has since been given another.
+    minted = iris.mint(base_iri, "student", student)
+    if not dataset.has(minted, RG.studentId, private=True):
+        people.append(minted)
+    erased = set(people)
     for predicate in (OWL.sameAs, RG.hasResult):
-        waiting += [
-            n for person in waiting for n in dataset.objects(person, predicate, private=True)
-        ]
-    erased = set(waiting)
-    doomed: set[Quad] = set()
+        erased.update(*(dataset.objects(node, predicate, private=True) for node in list(erased)))
+    waiting, doomed = list(erased), set[Quad]()
     while waiting:
-        node = waiting.pop()
-        mentions = {*dataset.asserted(node), *dataset.asserted(value=node)}
-        doomed |= mentions
-        for blank in {t for quad in mentions for t in quad if isinstance(t, BlankNode)} - erased:
-            if not _is_shared(draft, blank, erased):
-                erased.add(blank)
-                waiting.append(blank)
+        for quad in _mentions(dataset, waiting.pop()):
+            doomed.add(quad)
+            for blank in {term for term in quad if isinstance(term, BlankNode)} - erased:
+                if not _is_shared(dataset, blank, erased):
+                    erased.add(blank)
+                    waiting.append(blank)
     dataset.remove(doomed)
-    draft.forget_imports(erased)
+    _erase_from_ledger(draft, erased, iris.mint(base_iri, "result", student).value + "/")
     # Oxigraph keeps deleted IRIs and literals in its files, and so do the earlier versions.
-    draft.copy_afresh = True
+    draft.copy_afresh = draft.must_publish = True
     draft.manifest = replace(draft.manifest, oldest=draft.manifest.number + 1)
 
 
-def _is_shared(draft: Draft, blank: BlankNode, erased: set[Node]) -> bool:
-    """Whether the blank node is another student, a course, or something that others refer to."""
-    dataset = draft.dataset
-    if any(dataset.has(blank, key, private=True) for key in (RG.studentId, RG.code, RG.planId)):
+def _mentions(dataset: Dataset, node: Node) -> Iterator[Quad]:
+    yield from dataset.asserted(node)
+    yield from dataset.asserted(value=node)
+    if isinstance(node, NamedNode):
+        yield from dataset.asserted(predicate=node)
+
+
+def _is_shared(dataset: Dataset, blank: BlankNode, erased: set[Node]) -> bool:
+    """Whether the blank node belongs to the catalogue or to another student as well."""
+
+    def is_a(node: object, *classes: NamedNode) -> bool:
+        return isinstance(node, Node) and any(
+            dataset.has(node, RDF.type, kind, private=True) for kind in classes
+        )
+
+    owners = {quad.subject for quad in dataset.asserted(value=blank)} - erased
+    values = {quad.object for quad in dataset.asserted(blank)}
+    if is_a(blank, RG.Course, RG.Lesson, RG.StudyPlan):
         return True
-    owners = {quad.subject for quad in dataset.asserted(value=blank)}
-    return any(not isinstance(owner, BlankNode) and owner not in erased for owner in owners)
+    if any(is_a(node, RG.Student, RG.Result) for node in (owners | values | {blank}) - erased):
+        return True
+    # A course's review that names the student is theirs; a building that they point at is not.
+    return values.isdisjoint(erased) and any(isinstance(owner, NamedNode) for owner in owners)
 
 
-def end_earlier_versions(versions: Versions) -> None:
-    """A server lets go of a version within a second or two; other readers may not."""
-    gc.collect()  # a version that this process no longer uses may still hold its lock
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while True:
-        with versions.writing():
-            held = versions.prune(keep=1)
-        if not held:
-            return
-        if time.monotonic() > deadline:
-            raise StoreError(
-                "The student is gone from the store, but not yet from the disk: another program "
-                f"still has version {held[0]} open. Close it, and the next write deletes it."
-            )
-        time.sleep(0.2)
+def _erase_from_ledger(draft: Draft, erased: set[Node], results: str) -> None:
+    """Imports remember even records that a steward has deleted, and the links between records."""
+    ledger, names = Ledger(draft), set(map(str, erased))
+    for node, entry in ledger.all():
+        if node in erased or node.value.startswith(results):
+            ledger.put(node, {})
+        elif linked := {slot for slot in entry if slot.selector[1:] in names}:
+            ledger.put(node, {slot: entry[slot] for slot in entry.keys() - linked})
+    ledger.save()

@@ -16,6 +16,7 @@ from rageear.vocabulary import (
     PRIVATE_GRAPHS,
     RDF,
     RG,
+    Graph,
     Node,
     short,
 )
@@ -24,8 +25,8 @@ _CLASSES = {RG.Student, RG.Result}
 _PROPERTIES = {RG.studentId, RG.followsPlan, RG.hasResult, RG.resultCourse, RG.status, RG.grade}
 
 
-def move_private(dataset: EditableDataset, changes: Changes, base_iri: str) -> bool:
-    """Move what ``changes`` have made private out of the public graphs; say whether any was."""
+def move_private(dataset: EditableDataset, changes: Changes, base_iri: str) -> None:
+    """Move what ``changes`` have made private out of the public graphs."""
     waiting = _newly_private(dataset, changes, base_iri)
     seen = set(waiting)
     moved: set[Quad] = set()
@@ -37,7 +38,23 @@ def move_private(dataset: EditableDataset, changes: Changes, base_iri: str) -> b
             waiting |= attached
     dataset.remove(moved)
     dataset.add(in_graph(quad, PRIVATE) for quad in moved)
-    return bool(moved)
+
+
+def check_graph_name(dataset: EditableDataset, graph: Graph, base_iri: str) -> None:
+    """For a graph that is about to be created, and so is in no changed quad."""
+    if isinstance(graph, Node) and (
+        graph.value.startswith(_prefixes(base_iri)) or _is_private(dataset, graph)
+    ):
+        raise _public_name(graph)
+
+
+def _public_name(graph: Node) -> InvalidData:
+    message = "A graph's name is public, so it cannot be a student or a result."
+    return InvalidData([Problem(short(graph), message)])
+
+
+def _prefixes(base_iri: str) -> tuple[str, ...]:
+    return tuple(f"{base_iri}{kind}/" for kind in PRIVATE_KINDS)
 
 
 def _newly_private(dataset: EditableDataset, changes: Changes, base_iri: str) -> set[Node]:
@@ -52,7 +69,7 @@ def _newly_private(dataset: EditableDataset, changes: Changes, base_iri: str) ->
             private.update(node for node in _nodes(quad) if isinstance(node, BlankNode))
         else:
             mentioned.update(_nodes(quad))
-    prefixes = tuple(f"{base_iri}{kind}/" for kind in PRIVATE_KINDS)
+    prefixes = _prefixes(base_iri)
     private.update(node for node in mentioned if node.value.startswith(prefixes))
     if _in_private_graph(dataset, None, None):
         private.update(node for node in mentioned - private if _is_private(dataset, node))
@@ -72,9 +89,7 @@ def _in_private_graph(dataset: EditableDataset, subject: Node | None, value: Nod
 
 def _public_mentions(dataset: EditableDataset, node: Node) -> Iterator[Quad]:
     if dataset.store.contains_named_graph(node):
-        raise InvalidData(
-            [Problem(short(node), "A graph's name is public, so it cannot be a student.")]
-        )
+        raise _public_name(node)
     mentions = [*dataset.match(node), *dataset.match(value=node)]
     if isinstance(node, NamedNode):
         mentions += dataset.match(predicate=node)

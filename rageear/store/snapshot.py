@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pyoxigraph import Store
 
-from rageear.errors import StoreError
 from rageear.functions import Functions
 from rageear.querying import execute
 from rageear.querying.execute import GraphChoice, Results
 from rageear.store.dataset import Dataset, FrozenDataset, Row
-from rageear.store.versions import Manifest, Version
+from rageear.store.versions import GO_BACK, DamagedVersion, Manifest, Version
 
 if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder
@@ -38,12 +37,11 @@ class Snapshot:
     @cached_property
     def dataset(self) -> Dataset:
         try:
-            return FrozenDataset(Store.read_only(str(self.version.folder / "graph")))
+            dataset = FrozenDataset(Store.read_only(str(self.version.folder / "graph")))
         except (OSError, RuntimeError) as error:
-            raise StoreError(
-                f"The graph of version {self.manifest.number} is damaged ({error}). "
-                "Go back with `rageear rollback`, or restore a backup."
-            ) from error
+            raise damaged_graph(self.version, error) from error
+        self.version.keep_for(dataset)  # Oxigraph opens files as it needs them
+        return dataset
 
     @cached_property
     def index(self) -> Index:
@@ -104,6 +102,10 @@ class Snapshot:
                 self._remembered = {}
             value = self._remembered[key] = compute()
             return value
+
+
+def damaged_graph(version: Version, cause: object) -> DamagedVersion:
+    return DamagedVersion(f"The graph in {version.folder} is damaged ({cause}). {GO_BACK}")
 
 
 def _encoder(manifest: Manifest) -> Encoder:

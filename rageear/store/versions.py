@@ -13,18 +13,28 @@ import shutil
 import uuid
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal
 
 from rageear import settings
 from rageear.errors import StoreError
+from rageear.store import checksums
+from rageear.store.checksums import Checksums
 
 log = logging.getLogger(__name__)
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+GO_BACK = "Go back with `rageear rollback`, or restore a backup."
+
+Role = Literal["primary", "replica", "backup"]
+
+
+class DamagedVersion(StoreError):
+    """A version cannot be read, though others may be."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +45,14 @@ class Manifest:
     number: int = 0
     id: str = ""
     """Unique among all versions of all stores."""
+    store_id: str = ""
+    """Shared by a store's versions, replicas and backups."""
+    role: Role = "primary"
     created: str = ""
     summary: str = ""
+    added: int = 0
+    removed: int = 0
+    """Asserted triples, against the version before."""
     base_iri: str = settings.DEFAULT_BASE_IRI
     model: str | None = None
     model_was_chosen: bool = False
@@ -46,6 +62,8 @@ class Manifest:
     demo: bool = False
     oldest: int = 0
     """Earlier versions hold a student who has been forgotten, and are never kept."""
+    fresh_bytes: int = 0
+    """The size of the graph when it last held no trace of deleted terms."""
     counts: dict[str, int] = field(default_factory=dict)
 
     @classmethod
@@ -59,7 +77,7 @@ class Manifest:
                 )
             return cls(**fields)
         except (OSError, ValueError, TypeError, KeyError) as error:
-            raise StoreError(f"{folder / MANIFEST} is damaged: {error}") from error
+            raise DamagedVersion(f"{folder / MANIFEST} is damaged ({error}). {GO_BACK}") from error
 
 
 class Version:
@@ -74,6 +92,10 @@ class Version:
         self.identity = os.fstat(lock)
         self.manifest = Manifest.load(folder)
 
+    def keep_for(self, user: object) -> None:
+        """Keep the version for as long as ``user`` lives, too."""
+        weakref.finalize(user, id, self)
+
 
 class Versions:
     """The versions of the store at ``root``."""
@@ -82,6 +104,7 @@ class Versions:
         self.root = root.absolute()
         self._folder = self.root / "versions"
         self._scratch = self.root / "scratch"
+        self._pruned = self.root / "pruned"
 
     def numbers(self) -> list[int]:
         try:
@@ -107,60 +130,115 @@ class Versions:
                 return self.open(numbers[-1])
             except FileNotFoundError as error:
                 if self.numbers() == numbers:
-                    raise StoreError(
-                        f"The store is damaged: {error.filename} is missing."
-                    ) from None
+                    raise DamagedVersion(f"{error.filename} is missing. {GO_BACK}") from None
         raise StoreError(
             f"There is no store at {self.root}. Make one with `rageear import FOLDER` or "
             "`rageear demo`, or name another with --store."
         )
 
+    def history(self) -> Iterator[Manifest]:
+        """The manifests that can be read, newest first."""
+        for number in reversed(self.numbers()):
+            with suppress(DamagedVersion):  # or pruned just now
+                yield Manifest.load(self._path(number))
+
     @contextmanager
-    def writing(self) -> Iterator[Path]:
+    def writing(self, role: Role = "primary") -> Iterator[Path]:
         """Wait for the writer's lock, and lend an empty scratch folder beside the versions."""
-        self._create()
+        keep = max(1, settings.get("keep_versions")) if role == "primary" else 1
+        self._admit(role)  # before anything is touched
+        try:
+            self._create()
+            with self._write_lock():
+                self._admit(role)
+                self._tidy(keep)  # after a writer that was killed, and to make room
+                # A new name each time: an earlier draft may still be open in this process.
+                scratch = self._scratch / uuid.uuid4().hex
+                self._scratch.mkdir(mode=0o700, exist_ok=True)
+                scratch.mkdir()
+                try:
+                    yield scratch
+                finally:
+                    self._tidy(keep)
+        except OSError as error:
+            raise StoreError(
+                f"The store at {self.root} cannot be written: {error}. Nothing was changed."
+            ) from error
+
+    def publish(self, draft: Path, manifest: Manifest, known: Checksums) -> Manifest:
+        """Make ``draft`` the current version, durably. Call it while :meth:`writing`.
+
+        ``known`` has the checksums of the files that ``draft`` takes over from another version.
+        """
+        number = max(max(self.numbers(), default=0) + 1, manifest.number)
+        manifest = replace(manifest, format=FORMAT, number=number)
+        if manifest.role == "primary":  # a copy keeps the identity of what it copies
+            manifest = replace(
+                manifest,
+                id=uuid.uuid4().hex,
+                store_id=manifest.store_id or uuid.uuid4().hex,
+                created=datetime.now(UTC).isoformat(timespec="seconds"),
+            )
+        (draft / MANIFEST).write_text(json.dumps(asdict(manifest)), encoding="utf-8")
+        checksums.save(draft, {name: known[name] for name in known.keys() - {MANIFEST}})
+        for path in [*draft.rglob("*"), draft]:
+            on_disk = path.relative_to(draft).as_posix() in known and path.stat().st_nlink > 1
+            if not on_disk:
+                sync(path)
+        draft.rename(self._path(number))
+        try:
+            sync(self._folder)
+        except OSError as error:
+            raise StoreError(
+                f"Version {number} is published, but may not survive a power cut: {error}"
+            ) from error
+        return manifest
+
+    def _admit(self, role: Role) -> None:
+        """Refuse a store of a newer format, and a write that would make a copy diverge."""
+        latest = next(self.history(), None)
+        if latest and latest.role != role:
+            advice = {
+                "primary": "Name a new or empty folder.",
+                "replica": "Write to the store that it copies, then run `rageear replicate`.",
+                "backup": "`rageear restore` makes a store of it.",
+            }[latest.role]
+            kind = "store of its own" if latest.role == "primary" else f"read-only {latest.role}"
+            raise StoreError(f"{self.root} is a {kind}. {advice} Nothing was changed.")
+
+    @contextmanager
+    def _write_lock(self) -> Iterator[None]:
         with (self.root / "write.lock").open("a") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 log.info("Waiting for another write to this store to finish…")
                 fcntl.flock(lock, fcntl.LOCK_EX)
-            shutil.rmtree(self._scratch, ignore_errors=True)  # left by a writer that was killed
-            self._scratch.mkdir(mode=0o700)
             try:
-                yield self._scratch
+                yield
             finally:
-                shutil.rmtree(self._scratch, ignore_errors=True)
+                fcntl.flock(lock, fcntl.LOCK_UN)  # closing is not enough if the process has forked
 
-    def publish(self, draft: Path, manifest: Manifest) -> Manifest:
-        """Make ``draft`` the current version, durably. Call it while :meth:`writing`."""
-        manifest = replace(
-            manifest,
-            format=FORMAT,
-            number=max(self.numbers(), default=0) + 1,
-            id=uuid.uuid4().hex,
-            created=datetime.now(UTC).isoformat(timespec="seconds"),
-        )
-        (draft / MANIFEST).write_text(json.dumps(asdict(manifest)), encoding="utf-8")
-        for path in [*draft.rglob("*"), draft]:
-            sync(path)
-        draft.rename(self._path(manifest.number))
-        sync(self._folder)
-        self.prune(keep=max(1, settings.get("keep_versions")), oldest=manifest.oldest)
-        return manifest
+    def _tidy(self, keep: int) -> None:
+        """Delete drafts, and versions that are neither kept nor open. This never fails a write."""
+        for leftover in (self._scratch, self._pruned):
+            shutil.rmtree(leftover, ignore_errors=True)
+        numbers, latest = self.numbers(), next(self.history(), Manifest())
+        doomed = {*numbers[:-keep], *(n for n in numbers[:-1] if n < latest.oldest)}
+        # If the newest manifest is damaged, the one before it is the way back.
+        for number in sorted(doomed - {latest.number}):
+            try:
+                self._delete(number)
+            except BlockingIOError:
+                continue  # a reader has it open
+            except OSError as error:
+                log.warning("Version %d could not be deleted: %s", number, error)
 
-    def prune(self, *, keep: int, oldest: int = 0) -> list[int]:
-        """Keep the last ``keep`` versions, from ``oldest`` on; return others that readers hold."""
-        held, numbers = [], self.numbers()
-        for number in sorted({*numbers[:-keep], *(n for n in numbers[:-1] if n < oldest)}):
-            with (self._path(number) / MANIFEST).open("ab") as lock:
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    held.append(number)
-                else:
-                    self._path(number).rename(self._scratch / f"pruned-{number}")
-        return held
+    def _delete(self, number: int) -> None:
+        with (self._path(number) / MANIFEST).open("ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            self._path(number).rename(self._pruned)  # nobody sees half a version
+        shutil.rmtree(self._pruned)
 
     def _path(self, number: int) -> Path:
         return self._folder / f"{number:08}"
@@ -168,14 +246,19 @@ class Versions:
     def _create(self) -> None:
         if self._folder.is_dir():
             return
-        if self.root.is_file() or any(
-            path != self._folder and path.name != "lost+found" for path in self.root.glob("[!.]*")
-        ):
-            raise StoreError(f"{self.root} holds other files. Give --store a new or empty folder.")
+        names = {path.name for path in self.root.glob("[!.]*")} - {"lost+found"}
+        # Another first writer may have just made the versions' folder.
+        if self.root.is_file() or (names and not self._folder.is_dir()):
+            raise StoreError(f"{self.root} holds other files. Name a new or empty folder.")
         self.root.mkdir(parents=True, exist_ok=True)
         self._folder.mkdir(mode=0o700, exist_ok=True)  # student records are for the owner alone
         sync(self.root)
         sync(self.root.parent)
+
+
+def is_derived(file: str) -> bool:
+    """Whether a file of a version can be made again from the others."""
+    return file.startswith("index/") or file == checksums.FILE
 
 
 def sync(path: Path) -> None:

@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-
-from pyoxigraph import Store
 
 from rageear import languages, validation
 from rageear.curriculum import satisfiability
 from rageear.curriculum.rules import RULE_PROPERTIES
 from rageear.encoding import models
-from rageear.errors import InvalidData, ModelError, Problem, StoreError
+from rageear.errors import InvalidData, ModelError, Problem
 from rageear.retrieval.build import Touched, build_index
-from rageear.retrieval.embedder import Embedder
-from rageear.retrieval.segment import Vectors
+from rageear.retrieval.embedder import Embedder, Known
+from rageear.retrieval.segment import Vectors, damaged
+from rageear.store import checksums, graph_files
+from rageear.store.checksums import Checksums
 from rageear.store.dataset import Dataset
 from rageear.store.draft import Draft
 from rageear.store.problems import describe, explain
-from rageear.store.snapshot import Snapshot
-from rageear.store.versions import Versions, link_tree
+from rageear.store.salvage import intact_vectors
+from rageear.store.snapshot import Snapshot, damaged_graph
+from rageear.store.versions import Versions, is_derived, link_tree
 from rageear.vocabulary import MANAGED_GRAPHS, RG, Node
 
 _WORTH_COMPACTING = 50_000
+_MOST_SMALL_TABLES = 100
+_SLACK_BYTES = 2**22
 
 
 @dataclass(frozen=True)
@@ -47,34 +51,45 @@ def write(
     Raises :class:`InvalidData` otherwise. Whatever is raised, the store is as it was.
     ``summary`` goes in the history, which must not name a student.
     """
-    try:
-        with versions.writing() as scratch:
-            base = Snapshot(versions.current()) if versions.numbers() else None
-            draft = Draft(scratch / "work", base)
-            edit(draft)
-            _check(draft)
-            changes = draft.dataset.changes
-            added, removed = (
-                sum(quad.graph_name not in MANAGED_GRAPHS for quad in quads)
-                for quads in (changes.added, changes.removed)
-            )
-            if not (changes or draft.must_publish):
-                return Outcome(None, 0, 0)
-            touched = _touched(draft)
-            _check_languages(draft, touched, dry_run=dry_run)
-            if dry_run:
-                return Outcome(None, added, removed)
-            folder = scratch / "version"
-            folder.mkdir()
-            embedder = _write_index(draft, touched, folder / "index", versions.root)
-            draft.schema.save(folder)
-            _write_graph(draft, folder / "graph")
-            manifest = versions.publish(folder, replace(draft.manifest, summary=summary))
-            if embedder:
-                embedder.published()
-            return Outcome(manifest.number, added, removed, embedder.embedded if embedder else 0)
-    except OSError as error:
-        raise StoreError(f"The store at {versions.root} cannot be written: {error}") from error
+    with versions.writing() as scratch:
+        try:
+            # In a call of its own, so that the draft is closed before its files are deleted.
+            return _write(versions, scratch, summary, edit, dry_run=dry_run)
+        except (OSError, RuntimeError) as error:  # Oxigraph's, for damage and a full disk alike
+            if versions.numbers() and not all(
+                map(is_derived, checksums.damaged(versions.current().folder))
+            ):
+                raise damaged_graph(versions.current(), error) from error
+            raise
+
+
+def _write(
+    versions: Versions, scratch: Path, summary: str, edit: Callable[[Draft], None], *, dry_run: bool
+) -> Outcome:
+    draft = Draft(scratch / "work", Snapshot(versions.current()) if versions.numbers() else None)
+    edit(draft)
+    _check(draft)
+    changes = draft.dataset.changes
+    if not (changes or draft.must_publish):
+        return Outcome(None, 0, 0)
+    added, removed = (
+        sum(quad.graph_name not in MANAGED_GRAPHS for quad in quads)
+        for quads in (changes.added, changes.removed)
+    )
+    touched = _touched(draft)
+    _check_languages(draft, touched, dry_run=dry_run)
+    if dry_run:
+        return Outcome(None, added, removed)
+    folder = scratch / "version"
+    folder.mkdir()
+    with closing(_embedder(versions, draft, touched)) as embedder:
+        _write_index(draft, touched, embedder, folder / "index")
+        draft.schema.save(folder)
+        _write_graph(draft, folder / "graph")
+        manifest = replace(draft.manifest, summary=summary, added=added, removed=removed)
+        manifest = versions.publish(folder, manifest, _taken_over(draft, folder))
+        embedder.published()
+    return Outcome(manifest.number, added, removed, embedder.embedded)
 
 
 def _check(draft: Draft) -> None:
@@ -137,37 +152,64 @@ def _languages(dataset: Dataset, courses: Iterable[Node]) -> Iterator[tuple[Node
     return ((course, tag) for course in courses for tag in languages.of_course(dataset, course))
 
 
-def _write_index(draft: Draft, touched: Touched, folder: Path, root: Path) -> Embedder | None:
-    base = draft.base
-    if base and not (touched or draft.rebuild_index):
-        link_tree(base.version.folder / "index", folder)
-        return None
-
+def _embedder(versions: Versions, draft: Draft, touched: Touched) -> Embedder:
     def embed(texts: Sequence[str]) -> Iterator[Vectors]:
         return (draft.embed or draft.encoder().passages)(texts)
 
-    known = base.index if base and draft.reuse_vectors else None
-    embedder = Embedder(root, draft.manifest.fingerprint, embed, known)
-    old = None if draft.rebuild_index else known
-    layout = build_index(folder, draft.dataset, old, touched, embedder)
+    known: list[Known] = []
+    if draft.rebuild_index:
+        known = intact_vectors(versions, draft.manifest.fingerprint)
+    elif touched and draft.base:
+        index = draft.base.index
+        known = [(segment.keys, segment.vectors) for segment in index.segments]
+        known.append((index.course_keys, index.course_vectors))
+    return Embedder(versions.root, draft.manifest.fingerprint, embed, known)
+
+
+def _write_index(draft: Draft, touched: Touched, embedder: Embedder, folder: Path) -> None:
+    base = None if draft.rebuild_index else draft.base
+    if base and not touched:
+        link_tree(base.version.folder / "index", folder)
+        return
+    layout = build_index(folder, draft.dataset, base.index if base else None, touched, embedder)
     counts = {
         "courses": len(layout.courses),
         "lessons": len(set().union(*layout.courses.values())),
         "chunks": sum(stop - start for _, start, stop in layout.lessons.values()),
     }
     draft.manifest = replace(draft.manifest, counts=counts)
-    return embedder
 
 
-def _write_graph(draft: Draft, folder: Path) -> None:
-    """Publish a checkpoint, since Oxigraph cannot be told to close the working copy."""
-    store = draft.dataset.store
-    if draft.copy_afresh:
-        old, store = store, Store(folder.parent.with_name("fresh"))
-        store.bulk_extend(old)
-        for graph in old.named_graphs():
-            store.add_graph(graph)
-    store.flush()  # a checkpoint silently lacks what was not flushed
-    if draft.copy_afresh or len(draft.dataset.changes) > _WORTH_COMPACTING:
+def _write_graph(draft: Draft, target: Path) -> None:
+    """Copying afresh whenever the graph has doubled bounds the disk at a constant cost a write."""
+    store, folder = draft.dataset.store, draft.folder
+    sizes = graph_files.table_sizes(folder)
+    swollen = 0 < 2 * draft.manifest.fresh_bytes < sum(sizes) - _SLACK_BYTES
+    if afresh := draft.copy_afresh or swollen:
+        folder = folder.with_name("fresh")
+        store = graph_files.copy_afresh(store, folder)
+    # RocksDB compacts in the background, but a writer seldom lives to see a long one end.
+    behind = sum(size < _SLACK_BYTES for size in sizes) > _MOST_SMALL_TABLES
+    if afresh or behind or len(draft.dataset.changes) > _WORTH_COMPACTING:
+        store.flush()
         store.optimize()
-    store.backup(folder)
+    graph_files.checkpoint(store, folder, target)
+    size = sum(graph_files.table_sizes(target))
+    if afresh or not draft.manifest.fresh_bytes:
+        draft.manifest = replace(draft.manifest, fresh_bytes=size)
+
+
+def _taken_over(draft: Draft, folder: Path) -> Checksums:
+    """The checksums of the files that the new version in ``folder`` shares with its base."""
+    if not draft.base:
+        return {}
+    old, shared = draft.base.version.folder, {}
+    for name, checksum in checksums.load(old).items():
+        if checksums.same(old / name, folder / name):
+            shared[name] = checksum
+            continue
+        # What is rewritten from a damaged file would pass every later check.
+        was_read = is_derived(name) and not draft.rebuild_index
+        if was_read and not checksums.is_intact(old / name, checksum):
+            raise damaged(old / name, ValueError("its checksum differs"))
+    return shared
