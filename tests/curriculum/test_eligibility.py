@@ -135,7 +135,19 @@ class World:
 def tables(worlds):
     rows = {
         "courses": [
-            ["code", "title", "credits", "language", "prerequisites", "min_credits", "corequisites", "excludes", "equivalent", "retired", "grade_scale"]
+            [
+                "code",
+                "title",
+                "credits",
+                "language",
+                "prerequisites",
+                "min_credits",
+                "corequisites",
+                "excludes",
+                "equivalent",
+                "retired",
+                "grade_scale",
+            ]
         ],
         "students": [["id"]],
         "results": [["student", "course", "status", "grade"]],
@@ -173,7 +185,7 @@ def tables(worlds):
 
 @pytest.fixture(scope="module")
 def imported(tmp_path_factory):
-    """The store, and the worlds in it: those whose random exclusions leave every course possible."""
+    """The store, and its worlds: those whose random exclusions leave every course possible."""
     folder, worlds = tmp_path_factory.mktemp("worlds"), [World(number) for number in range(40)]
     university = rageear.open(tmp_path_factory.mktemp("store"))
     for _ in range(2):

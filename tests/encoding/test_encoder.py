@@ -67,9 +67,7 @@ def test_the_check_refuses_an_export_that_blurs_the_similarities(encoder):
     assert not faithful(noisy / np.linalg.norm(noisy, axis=1, keepdims=True), vectors)
 
 
-def test_a_folder_of_any_name_is_exported_with_its_own_prompts_and_limit(
-    original, tmp_path, monkeypatch
-):
+def test_a_folder_is_exported_with_its_own_prompts(original, tmp_path, monkeypatch):
     monkeypatch.setenv("RAGEEAR_CACHE", str(tmp_path / "cache"))
     original.save(str(tmp_path / "ours"), create_model_card=False)
     settings = tmp_path / "ours" / "config_sentence_transformers.json"
@@ -93,7 +91,8 @@ def test_a_recommendation_works_offline_and_without_torch(demo):
     script = f"""
 import sys, rageear
 print(rageear.open({str(demo.versions.root)!r}).recommend("Roman emperors")[0].code)
-print(sorted({{"torch", "transformers", "huggingface_hub", "rdflib", "flask"}} & set(sys.modules)))"""
+heavy = {{"torch", "transformers", "huggingface_hub", "rdflib", "flask"}}
+print(sorted(heavy & set(sys.modules)))"""
     environment = os.environ | {"HF_HUB_OFFLINE": "1"}
 
     output = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)

@@ -20,7 +20,7 @@ def route(course):
 
 
 def test_only_what_the_student_may_take_is_recommended(demo):
-    # CS100 stands in for CS101, CS220 was failed, CS201 is under way, and 20 credits are not earned.
+    # CS100 stands in for CS101, CS220 was failed, CS201 is under way, and PH340 needs 20 credits.
     assert open_to(demo, student="S2") == {"AI301", "CS220"}
 
 

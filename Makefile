@@ -1,0 +1,46 @@
+# `make demo` and `make test` each set up all that they need, in .venv.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+TORCH := $(shell grep '^torch==' constraints.txt)
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+
+.PHONY: demo test lint pytest clean
+
+demo: $(VENV)/.installed
+	$(BIN)/rageear demo --store demo-store
+
+test: lint pytest
+
+# mypy cannot follow package_dir, so it reads a copy that is laid out as the package installs.
+lint: $(VENV)/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf build/typed && mkdir -p build/typed
+	cp -Rp rageear build/typed && cp -Rp endpoint ontology shapes sparql build/typed/rageear
+	cd build/typed && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache rageear
+
+pytest: $(VENV)/.development
+	$(BIN)/pytest
+
+clean:
+	rm -rf $(VENV) build demo-store
+
+# On Linux, the usual torch brings gigabytes of CUDA libraries. Without an NVIDIA driver, take
+# the CPU build: from where pip already looks, or else from PyTorch's own index.
+$(VENV)/.installed: setup.cfg constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	@if [ "$$(uname)" = Linux ] && ! command -v nvidia-smi >/dev/null; then \
+	    $(PIP) --no-deps '$(TORCH)+cpu' 2>/dev/null \
+	    || $(PIP) --no-deps --retries 0 --index-url $(TORCH_INDEX) '$(TORCH)+cpu' 2>/dev/null \
+	    || echo "No CPU build of torch was found, so the usual one is installed."; \
+	fi
+	@echo "Installing into $(VENV). This takes a few minutes, and compiles hnswlib."
+	$(PIP) --editable .
+	touch $@
+
+$(VENV)/.development: $(VENV)/.installed
+	$(PIP) --editable '.[dev]'
+	touch $@
