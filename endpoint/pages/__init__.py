@@ -1,26 +1,15 @@
-"""The pages for students, advisers and data stewards."""
+"""The pages for students, advisers and data stewards, rendered on the server."""
 
 from __future__ import annotations
 
-from flask import Blueprint, Flask, Response
-from markupsafe import escape
+from flask import Flask
+
+from rageear.endpoint.pages import adviser, browse, console, health, rendering, search
+from rageear.endpoint.pages.browse import error, ontology, resource
+
+__all__ = ["error", "ontology", "register", "resource"]
 
 
 def register(app: Flask) -> None:
-    app.register_blueprint(Blueprint("pages", __name__))
-
-
-def resource(iri: str) -> Response:
-    return _page(iri)
-
-
-def ontology() -> Response:
-    return _page("The ontology")
-
-
-def error(status: int, message: str) -> Response:
-    return _page(message, status)
-
-
-def _page(text: str, status: int = 200) -> Response:
-    return Response(f"<!doctype html><title>RAGEAR</title><p>{escape(text)}", status)
+    for module in (rendering, search, adviser, browse, console, health):
+        app.register_blueprint(module.routes)

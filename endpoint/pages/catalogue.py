@@ -1,0 +1,131 @@
+"""What many pages know of courses and lessons: public, plain, and read once for each version."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pyoxigraph import BlankNode, NamedNode
+
+from rageear.endpoint.pages.wording import natural_order
+from rageear.recommending.blocked import rules_of
+from rageear.recommending.recommend import preferred
+from rageear.store.dataset import Dataset
+from rageear.store.snapshot import Snapshot
+from rageear.vocabulary import RDFS, RG, SKOS, Node, short
+
+
+class Link(NamedTuple):
+    iri: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Card:
+    """A course as a list shows it."""
+
+    iri: str
+    code: str
+    title: str
+    credits: float | None
+    disciplines: list[Link]
+    levels: list[str]
+    languages: list[str]
+    lessons: int
+    retired: bool
+    external: bool
+
+    @property
+    def language(self) -> str | None:
+        """The language of its words, if there is no doubt."""
+        return self.languages[0] if len(self.languages) == 1 else None
+
+
+class Lesson(NamedTuple):
+    iri: str
+    title: str
+    place: int
+    """In its course, from 1."""
+    transcribed: bool
+
+
+def node_of(iri: str) -> Node:
+    """Pages name a node by its ``value``. Only a blank node's has no colon."""
+    return NamedNode(iri) if ":" in iri else BlankNode(iri)
+
+
+def texts(dataset: Dataset, node: Node, predicate: NamedNode) -> list[str]:
+    return sorted({term.value for term in dataset.objects(node, predicate)})
+
+
+def text(dataset: Dataset, node: Node, predicate: NamedNode) -> str:
+    return preferred(dataset.objects(node, predicate))
+
+
+def number(dataset: Dataset, node: Node, predicate: NamedNode) -> float | None:
+    return next((float(term.value) for term in dataset.objects(node, predicate)), None)
+
+
+def link(dataset: Dataset, node: Node) -> Link:
+    names = (text(dataset, node, predicate) for predicate in (RDFS.label, SKOS.prefLabel, RG.code))
+    return Link(node.value, next(filter(None, names), short(node).strip("<>")))
+
+
+def links(dataset: Dataset, nodes: list[Node]) -> list[Link]:
+    return sorted((link(dataset, node) for node in nodes), key=lambda found: found.title)
+
+
+def in_order(dataset: Dataset, nodes: list[Node]) -> list[Node]:
+    """Lessons or chunks by their number, else by their time, else by name."""
+
+    def place(node: Node) -> tuple[float, float, object]:
+        stated = number(dataset, node, RG.number)
+        start = number(dataset, node, RG.start) or 0
+        return math.inf if stated is None else stated, start, natural_order(node.value)
+
+    return sorted(nodes, key=place)
+
+
+def cards(snapshot: Snapshot) -> dict[str, Card]:
+    """Every course by its IRI, retired and external ones too, in the order of their codes."""
+
+    def read() -> dict[str, Card]:
+        dataset = snapshot.dataset
+        courses = rules_of(snapshot).courses.items()
+        return {
+            node.value: Card(
+                iri=node.value,
+                code=course.code,
+                title=text(dataset, node, RDFS.label),
+                credits=course.credits,
+                disciplines=links(dataset, dataset.objects(node, RG.discipline)),
+                levels=texts(dataset, node, RG.level),
+                languages=texts(dataset, node, RG.language),
+                lessons=len(dataset.objects(node, RG.hasLesson)),
+                retired=course.retired,
+                external=course.external,
+            )
+            for node, course in sorted(courses, key=lambda pair: natural_order(pair[1].code))
+        }
+
+    return snapshot.remember("pages.cards", read)
+
+
+def cards_of(snapshot: Snapshot, nodes: list[Node]) -> list[Card]:
+    known = cards(snapshot)
+    found = (known[iri] for iri in {node.value for node in nodes} if iri in known)
+    return sorted(found, key=lambda card: natural_order(card.code))
+
+
+def lessons_of(snapshot: Snapshot, course: str) -> dict[str, Lesson]:
+    """A course's lessons in order, by the N-Triples names that a search knows them by."""
+    known: dict[str, dict[str, Lesson]] = snapshot.remember("pages.lessons", dict)
+    if course not in known:
+        dataset = snapshot.dataset
+        nodes = in_order(dataset, dataset.objects(node_of(course), RG.hasLesson))
+        known[course] = {
+            str(node): Lesson(*link(dataset, node), place, dataset.has(node, RG.hasChunk))
+            for place, node in enumerate(nodes, 1)
+        }
+    return known[course]

@@ -1,0 +1,137 @@
+"""The SPARQL console: a plain form, which YASGUI replaces where it can load."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any, NamedTuple
+
+from flask import Blueprint, Response, request
+from pyoxigraph import Literal, QueryBoolean, QuerySolutions, QueryTriples
+
+from rageear.endpoint import context
+from rageear.endpoint.negotiation import Body, Output
+from rageear.endpoint.pages import adviser, search, session
+from rageear.endpoint.pages.examples import examples
+from rageear.endpoint.pages.rendering import page, root
+from rageear.endpoint.refusal import Refusal
+from rageear.errors import AccessError, InputError, LimitError
+from rageear.querying import library, results
+from rageear.recommending.recommend import recommend
+from rageear.store.snapshot import Snapshot
+from rageear.vocabulary import PREFIXES
+
+routes = Blueprint("console", __name__)
+
+_BUILD = "https://cdn.jsdelivr.net/npm/@zazuko/yasgui@4.6.2/build"
+YASGUI = {
+    "script": {
+        "src": f"{_BUILD}/yasgui.min.js",
+        "integrity": "sha384-PHnh6NwOkxapuqrOSGWoU3gL5yzpM3UyH8b61pBZa2CGVBIx3zaMRua0OjVzxTE5",
+    },
+    "link": {
+        "href": f"{_BUILD}/yasgui.min.css",
+        "integrity": "sha384-XrXS+j7Q5QPO5/8oDm3teEl9OpxieOPoG+28Qw1GpFjZcEGvZw++uYGBsSy/E3df",
+    },
+}
+_POLICY = {
+    "script-src": f"'self' {YASGUI['script']['src']}",
+    # YASGUI's table and editor set styles on their elements.
+    "style-src": f"'self' 'unsafe-inline' {YASGUI['link']['href']}",
+    "img-src": "'self' data:",
+    "connect-src": "'self'",
+}
+_ROWS = 1_000
+_CHARACTERS = 4_000_000
+
+
+class Table(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    more: bool
+
+
+@routes.get("/console")
+def console() -> Response:
+    """Opens a query, a query of the library, or that of a search. It runs none of them."""
+    if request.args.get("student", "").strip() and not session.signed_in():
+        return adviser.sign_in_page(adviser.here(), 403)
+    if question := request.args.get("q", "").strip():
+        # A search's query is too long for an address, so the search is made again.
+        return _page(context.read(_query_of_search, question, search.options()))
+    if name := request.args.get("example"):
+        return _page(library.named(name).source)
+    return _page(request.args.get("query") or context.read(_first_query))
+
+
+@routes.post("/console")
+def run() -> Response:
+    query = request.form.get("query", "")
+    try:
+        table = context.read_open(_table, query, private=session.signed_in())
+    except (InputError, AccessError, Refusal) as error:
+        return _page(query, getattr(error, "status", 400), problem=str(error))
+    return _page(query, table=table)
+
+
+@routes.post("/console/results")
+def run_for_editor() -> Response:
+    """The editor cannot ask ``/sparql``, which ignores the sign-in."""
+    query = request.form.get("query", "")
+    response = context.read_open(_whole, query, private=session.signed_in()).response()
+    response.headers["Cache-Control"] = "private, no-store"
+    return response
+
+
+def _page(
+    query: str, status: int = 200, *, table: Table | None = None, problem: str | None = None
+) -> Response:
+    return page(
+        "console.html",
+        status,
+        private=True,
+        policy=_POLICY,
+        query=query,
+        table=table,
+        problem=problem,
+        library=library.for_stewards(),
+        chosen=request.args.get("example"),
+        signed_in=session.signed_in(),
+        here=adviser.here(),
+        editor={"root": root(), "files": YASGUI, "prefixes": PREFIXES},
+    )
+
+
+def _query_of_search(snapshot: Snapshot, question: str, options: dict[str, Any]) -> str:
+    return recommend(snapshot, question, **options).query
+
+
+def _first_query(snapshot: Snapshot) -> str:
+    questions = [Literal(topic) for topic in examples(snapshot)[:1]]
+    return library.bind(library.named("first-query").source, {"question": questions})
+
+
+def _whole(snapshot: Snapshot, query: str, *, private: bool) -> Body:
+    output = Output()
+    with snapshot.query(query, private=private) as found:
+        graph = isinstance(found, QueryTriples)
+        results.write(found, output, "turtle" if graph else "json")
+    return Body(output.getvalue(), "text/turtle" if graph else "application/sparql-results+json")
+
+
+def _table(snapshot: Snapshot, query: str, *, private: bool) -> Table:
+    header = ["subject", "predicate", "object"]
+    rows: Iterable[Any]
+    with snapshot.query(query, private=private) as found:
+        if isinstance(found, QueryBoolean):
+            header, rows = ["answer"], [[Literal(bool(found))]]
+        else:
+            rows = islice(found, _ROWS + 1)
+        if isinstance(found, QuerySolutions):
+            header = [variable.value for variable in found.variables]
+        cells = [list(map(results.as_text, row)) for row in rows]
+    if sum(len(cell) for row in cells for cell in row) > _CHARACTERS:
+        raise LimitError(
+            "The results are too long for a page. Ask for less, or send it to /sparql."
+        )
+    return Table(header, cells[:_ROWS], len(cells) > _ROWS)

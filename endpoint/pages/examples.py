@@ -1,0 +1,46 @@
+"""Example questions, taken from the titles of the catalogue's own lessons."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from rageear.endpoint.pages.catalogue import Card, cards, lessons_of
+from rageear.ranking.words import informative_words
+from rageear.store.snapshot import Snapshot
+
+_EXAMPLES = 5
+_LONGEST = 44
+# "Lecture 6: " before a title, and "(12:30)" or "(cont.)" after it.
+_DECORATION = re.compile(r"^[^:]{0,12}\d\w?[.:]\s+|\s*\([^)]*\)\s*$")
+_NO_TOPIC = re.compile(
+    r"[\d:;]|\b(?:[IVX]+|(?i:introduction|intro|review|exam|quiz|overview|conclusion|part))\b"
+)
+
+
+def examples(snapshot: Snapshot) -> list[str]:
+    """A few topics from courses in different disciplines, in the catalogue's main language."""
+    return snapshot.remember("pages.examples", lambda: _examples(snapshot))
+
+
+def _examples(snapshot: Snapshot) -> list[str]:
+    offered = [card for card in cards(snapshot).values() if not (card.retired or card.external)]
+    main = dict(Counter(card.language for card in offered).most_common(1))
+    courses = [card for card in offered if card.language in main]
+    by_discipline = {tuple(card.disciplines): card for card in courses if card.disciplines}
+    varied = list(by_discipline.values()) if len(by_discipline) >= _EXAMPLES else courses
+    chosen = varied[:: max(len(varied) // _EXAMPLES, 1)][:_EXAMPLES]
+    return list(dict.fromkeys(_topic(snapshot, card) for card in chosen))
+
+
+def _topic(snapshot: Snapshot, course: Card) -> str:
+    lessons = lessons_of(snapshot, course.iri).values()
+    return best_title(lesson.title for lesson in lessons if lesson.transcribed) or course.title
+
+
+def best_title(titles: Iterable[str]) -> str | None:
+    """The title that reads most like something a student would ask for."""
+    bare = (_DECORATION.sub("", title).strip() for title in titles)
+    usable = [title for title in bare if 0 < len(title) <= _LONGEST and not _NO_TOPIC.search(title)]
+    return max(usable, key=lambda title: min(len(informative_words(title)), 3), default=None)

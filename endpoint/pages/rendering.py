@@ -1,0 +1,101 @@
+"""Turn a template into a page, with the headers that every page needs."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from flask import Blueprint, Response, g, request, send_from_directory
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from rageear.endpoint import context
+from rageear.endpoint.pages import wording
+from rageear.links import clock
+
+routes = Blueprint("assets", __name__)
+
+_STATIC = Path(__file__).parent / "static"
+_YEAR = 365 * 24 * 3600
+_DEREFERENCEABLE = re.compile(r"(?:course|lesson|chunk|discipline|plan)/[^?#]+")
+_POLICY = {
+    "default-src": "'none'",
+    "style-src": "'self'",
+    "img-src": "'self'",
+    "form-action": "'self'",
+    "base-uri": "'none'",
+    "frame-ancestors": "'none'",
+}
+
+
+def page(
+    template: str,
+    /,
+    status: int = 200,
+    *,
+    private: bool = False,
+    policy: Mapping[str, str] | None = None,
+    **values: Any,
+) -> Response:
+    """``private`` marks a page that depends on who is signed in. ``policy`` widens the CSP."""
+    html = _templates.get_template(template).render(values, status=status, path=request.path)
+    directives = {**_POLICY, **(policy or {})}
+    headers = {
+        "Content-Security-Policy": "; ".join(f"{k} {v}" for k, v in directives.items()),
+        # An address can hold a question or a student's id, which no video host should learn.
+        "Referrer-Policy": "no-referrer",
+        "Cache-Control": "private, no-store" if private else "no-cache",
+    }
+    return Response(html.encode(errors="replace"), status, headers, mimetype="text/html")
+
+
+def root() -> str:
+    """The path at which this server stands, without a closing slash."""
+    return quote(request.script_root)
+
+
+def href(iri: str) -> str:
+    """The page of any node. It is always on this server, so no IRI can be a harmful link."""
+    if "own_iris" not in g:  # a page has hundreds of links, and each look at the version costs
+        base = context.manifest().base_iri
+        g.own_iris = base, context.href(base)
+    base, here = g.own_iris
+    if iri.startswith(base) and _DEREFERENCEABLE.fullmatch(iri, len(base)):
+        return f"{here}{iri[len(base) :]}"
+    return f"{here}resource?{urlencode({'iri': iri})}"
+
+
+@routes.get("/assets/<name>")
+def asset(name: str) -> Response:
+    return send_from_directory(_STATIC, name, max_age=_YEAR)
+
+
+def _asset_address(name: str) -> str:
+    return f"{root()}/assets/{name}?v={_checksum(name)}"
+
+
+@cache
+def _checksum(name: str) -> str:
+    return f"{zlib.crc32((_STATIC / name).read_bytes()):08x}"
+
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals.update(root=root, href=href, asset=_asset_address)
+_templates.filters.update(
+    amount=wording.amount,
+    clock=clock,
+    counted=wording.counted,
+    ordinal=wording.ordinal,
+    share=wording.share,
+)

@@ -1,0 +1,93 @@
+// Puts YASGUI's editor and result viewer in place of the plain form, once they have loaded.
+// Nothing is kept in the browser's storage, since queries and results may name students.
+
+const form = document.getElementById("console");
+const { root, files, prefixes } = JSON.parse(form.dataset.settings);
+const plain = form.elements.query;
+const token = form.elements.token;
+const button = form.querySelector("button");
+const results = document.getElementById("results");
+
+function load(tag, attributes) {
+  return new Promise((onload, onerror) => {
+    const element = document.createElement(tag);
+    Object.assign(element, attributes, { crossOrigin: "anonymous", onload, onerror });
+    // Before our own styles, which adapt it.
+    document.head.prepend(element);
+  });
+}
+
+function send(query, isUpdate) {
+  const body = new URLSearchParams({ [isUpdate ? "update" : "query"]: query });
+  if (!isUpdate && !token.value) {
+    return fetch(`${root}/console/results`, { method: "POST", body });
+  }
+  const headers = token.value ? { Authorization: `Bearer ${token.value}` } : {};
+  // Without credentials, a refusal comes back here instead of opening the browser's dialog.
+  return fetch(`${root}/sparql`, { method: "POST", body, headers, credentials: "omit" });
+}
+
+function say(text, isProblem) {
+  const notice = document.createElement("p");
+  notice.className = `notice message${isProblem ? " warning" : ""}`;
+  notice.textContent = text.trim();
+  results.replaceChildren(notice);
+}
+
+async function show(response, started) {
+  const content = await response.text();
+  if (!response.ok) return say(content || response.statusText, true);
+  if (response.status === 204) return say("The update was made.");
+  results.replaceChildren();
+  const viewer = new Yasgui.Yasr(results, { persistenceId: null, prefixes });
+  viewer.on("drawn", () => name(results));
+  const { ok, status, headers } = response;
+  viewer.setResponse({ ok, status, headers, content }, Math.round(performance.now() - started));
+}
+
+// YASGUI leaves some controls without a name, and some scrolling areas out of the keyboard's reach.
+function name(area) {
+  for (const input of area.querySelectorAll(".CodeMirror textarea")) {
+    input.setAttribute("aria-label", area === results ? "Response" : "Query editor");
+  }
+  for (const scroller of area.querySelectorAll(".CodeMirror-scroll, .yasr_results")) {
+    scroller.tabIndex = 0;
+  }
+}
+
+function enhance() {
+  const submit = () => form.requestSubmit();
+  const editor = new Yasgui.Yasqe(document.getElementById("editor"), {
+    value: plain.value,
+    persistenceId: null,
+    consumeShareLink: null,
+    createShareableLink: null,
+    showQueryButton: false,
+    editorHeight: "24rem",
+    // Its grammar has neither LATERAL nor our predeclared prefixes; the server checks the query.
+    syntaxErrorCheck: false,
+    // Tab must leave the editor.
+    extraKeys: { Tab: false, "Shift-Tab": false, "Ctrl-Enter": submit, "Cmd-Enter": submit },
+  });
+  name(form);
+  plain.hidden = plain.disabled = true;
+  token.parentElement.hidden = false;
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (button.ariaDisabled === "true") return;
+    button.ariaDisabled = "true";
+    say("Running…");
+    try {
+      const started = performance.now();
+      await show(await send(editor.getValue(), editor.getQueryMode() === "update"), started);
+    } catch (error) {
+      say(`The request failed: ${error.message}`, true);
+    }
+    button.ariaDisabled = null;
+  });
+}
+
+Promise.all([load("script", files.script), load("link", { rel: "stylesheet", ...files.link })]).then(
+  enhance,
+  () => plain.insertAdjacentHTML("afterend", '<p class="muted">The editor could not be loaded, so this is a plain form.</p>'),
+);
