@@ -1,1 +1,21 @@
 """The linked-data endpoint and its pages."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from flask import Flask
+
+__all__ = ["create_app"]
+
+
+def create_app(store: str | os.PathLike[str] | None = None, *, workers: int | None = None) -> Flask:
+    """The WSGI app for a store. Serve it from one process with many threads.
+
+    It starts its own worker processes when first asked; they end with the app or its process.
+    """
+    from rageear.endpoint.app import build
+
+    return build(store, workers)

@@ -29,12 +29,25 @@ NUMBERS = {
     "max_sparql_tokens": Setting(4_000, "Words and signs in a query, not counting its data"),
     "max_file_megabytes": Setting(64, "Size of a table or a transcript"),
     "max_rdf_megabytes": Setting(4_096, "Size of an RDF file"),
+    "workers": Setting(0, "Reads of each kind that the server runs at once; 0 takes the cores"),
+    "max_seconds": Setting(30, "Time that a read may run on the server, and may wait to start"),
+    "max_write_seconds": Setting(600, "The same for a write"),
+    "max_memory_megabytes": Setting(1_024, "Memory that a read may take on the server"),
+    "max_write_memory_megabytes": Setting(8_192, "The same for a write"),
+    "max_slow_reads": Setting(8, "Long reads that go on at low priority while others wait"),
+    "max_body_kilobytes": Setting(1_024, "Size of a request's body"),
+    "max_write_megabytes": Setting(64, "The same with the token that opens writes"),
+    "max_result_megabytes": Setting(128, "Size of an answer over HTTP"),
 }
 
 TEXTS = {
     "store": "The store's folder; by default `./rageear-store`",
     "cache": "Where exported models are kept; by default the user's cache folder",
     "allowed_hosts": "Hosts that `SERVICE` and `LOAD` may reach, as in `a.example,b.example:81`",
+    "token": "Opens writes and student records over HTTP",
+    "adviser_token": "Opens student records over HTTP, for reading",
+    "trusted_proxies": "Addresses whose `X-Forwarded-*` headers count; by default loopback",
+    "judge_key": "The API key that `rageear judge` sends to its endpoint",
 }
 
 

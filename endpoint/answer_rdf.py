@@ -1,0 +1,96 @@
+"""A recommendation as a schema.org list. Scores are named after the functions that give them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pyoxigraph import BlankNode, NamedNode, Triple
+
+from rageear.endpoint.statements import statements
+from rageear.recommending.answer import Answer, Blocked, Recommendation
+from rageear.vocabulary import PREFIXES, RDF, RDFS, RG, RGF, Namespace, Node
+
+_SCHEMA = Namespace(PREFIXES["schema"])
+
+
+def answer_triples(answer: Answer) -> list[Triple]:
+    whole = BlankNode("answer")
+    items = {BlankNode(f"item{course.rank}"): course for course in answer}
+    blocked = {BlankNode(f"blocked{n}"): course for n, course in enumerate(answer.blocked, 1)}
+    triples = statements(
+        whole,
+        {
+            RDF.type: _SCHEMA.ItemList,
+            _SCHEMA.name: answer.question,
+            _SCHEMA.numberOfItems: len(items),
+            RGF.weakMatch: answer.weak_match,
+            _SCHEMA.itemListElement: list(items),
+            _SCHEMA.mentions: list(blocked),
+        },
+    )
+    for item, course in items.items():
+        triples += _item(item, course)
+    for note, other in blocked.items():
+        triples += _blocked(note, other)
+    return list(dict.fromkeys(triples))
+
+
+def _item(item: BlankNode, course: Recommendation) -> Iterator[Triple]:
+    passages = {BlankNode(f"{item.value}e{n}"): one for n, one in enumerate(course.evidence, 1)}
+    yield from statements(
+        item,
+        {
+            RDF.type: _SCHEMA.ListItem,
+            _SCHEMA.position: course.rank,
+            _SCHEMA.item: _node(course.iri),
+            RGF.score: course.score,
+            RGF.globalEvidence: course.global_evidence,
+            RGF.rankedEvidence: course.ranked_evidence,
+            RGF.lessonCoverage: course.lesson_coverage,
+            RGF.evidence: list(passages),
+        },
+    )
+    yield from _course(course)
+    for position, (passage, evidence) in enumerate(passages.items(), 1):
+        chunk, lesson = _node(evidence.iri), _node(evidence.lesson_iri)
+        yield from statements(
+            passage,
+            {
+                _SCHEMA.position: position,
+                _SCHEMA.item: chunk,
+                RGF.similarity: evidence.similarity,
+                _SCHEMA.startOffset: evidence.start,
+                _SCHEMA.endOffset: evidence.end,
+                _SCHEMA.url: evidence.url,
+            },
+        )
+        yield from statements(lesson, {RDFS.label: evidence.lesson, RG.hasChunk: chunk})
+        yield from statements(chunk, {RG.text: evidence.text})
+
+
+def _blocked(note: BlankNode, course: Blocked) -> Iterator[Triple]:
+    steps = {BlankNode(f"{note.value}s{n}"): step for n, step in enumerate(course.route or ())}
+    yield from statements(
+        note,
+        {
+            _SCHEMA.about: _node(course.iri),
+            _SCHEMA.description: course.reasons,
+            _SCHEMA.step: list(steps),
+        },
+    )
+    yield from _course(course)
+    for node, step in steps.items():
+        yield from statements(node, {_SCHEMA.position: step.stage, _SCHEMA.item: _node(step.iri)})
+
+
+def _course(course: Recommendation | Blocked) -> list[Triple]:
+    values = {RDF.type: RG.Course, RG.code: course.code, RDFS.label: course.title}
+    return statements(_node(course.iri), values)
+
+
+def _node(name: str) -> Node:
+    """An answer gives a blank node by its label."""
+    with suppress(ValueError):
+        return NamedNode(name)
+    return BlankNode(name)

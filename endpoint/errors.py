@@ -1,0 +1,79 @@
+"""The one place where errors become HTTP answers."""
+
+from __future__ import annotations
+
+import logging
+
+from flask import Response, jsonify, make_response, request
+from pyoxigraph import RdfFormat, parse
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from rageear import settings
+from rageear.endpoint import pages
+from rageear.endpoint.negotiation import HTML, JSON, RDF, Body, Wish, rdf_body
+from rageear.endpoint.refusal import Refusal
+from rageear.endpoint.workers.messages import Bug
+from rageear.errors import AccessError, InputError, InvalidData, RageearError
+
+log = logging.getLogger(__name__)
+
+_TEXT = {"text/plain": "text"}
+
+
+def answer_error(error: Exception) -> Response:
+    status, message = _translate(error)
+    response = _in_format(error, status, message)
+    response.status_code = status
+    response.headers["Cache-Control"] = "no-store"
+    if status == 401:
+        response.headers.add("WWW-Authenticate", 'Basic realm="RAGEAR", charset="UTF-8"')
+        response.headers.add("WWW-Authenticate", 'Bearer realm="RAGEAR"')
+    elif status == 503:
+        response.headers["Retry-After"] = "5"
+    elif methods := getattr(error, "valid_methods", None):
+        response.headers["Allow"] = ", ".join(methods)
+    return response
+
+
+def _translate(error: Exception) -> tuple[int, str]:
+    match error:
+        case Refusal():
+            return error.status, str(error)
+        case InvalidData():
+            return 422, str(error)
+        case InputError():
+            return 400, str(error)
+        case AccessError():
+            return 403, str(error)
+        case RageearError():  # these name the server's folders
+            log.error("%s", error)
+            return 503, "The store or its model cannot be used just now. The server's log says why."
+        case RequestEntityTooLarge():
+            limits = " or ".join(
+                map(settings.variable, ["max_body_kilobytes", "max_write_megabytes"])
+            )
+            return 413, f"The request's body is past the limit ({limits})."
+        case HTTPException():
+            return error.code or 500, error.description or error.name
+    log.error("A request failed with %s", Bug.of(error))
+    return 500, "The server failed. Its log says where."
+
+
+def _in_format(error: Exception, status: int, message: str) -> Response:
+    wish = Wish.of_request(by_name=False)
+    report = error.report if isinstance(error, InvalidData) else None
+    plain = JSON if request.endpoint == "recommend.recommend" else _TEXT
+    offers = {**(RDF if report else plain), **_TEXT, **JSON, **HTML}
+    media_type = wish.best(offers) or next(iter(offers))
+    match offers[media_type]:
+        case "html":
+            return make_response(pages.error(status, message))
+        case "json":
+            return jsonify({"error": message} | ({"report": report} if report else {}))
+        case "text":
+            return Body(f"{message}\n".encode(errors="replace"), media_type).response()
+        case "turtle":
+            comments = "".join(f"# {line}\n" for line in message.splitlines())
+            return Body(f"{comments}\n{report}".encode(errors="replace"), media_type).response()
+    triples = (quad.triple for quad in parse(report, RdfFormat.TURTLE))
+    return rdf_body(triples, media_type).response()

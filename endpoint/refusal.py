@@ -1,0 +1,15 @@
+"""The error that carries its own HTTP status, out of a route or a worker."""
+
+from __future__ import annotations
+
+from rageear.errors import RageearError
+
+
+class Refusal(RageearError):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(status, message)
+        self.status = status
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message

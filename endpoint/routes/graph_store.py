@@ -1,0 +1,149 @@
+"""The SPARQL 1.1 Graph Store HTTP Protocol."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+from uuid import uuid4
+
+from flask import Blueprint, Response, request
+from pyoxigraph import NamedNode, Quad, RdfFormat
+
+from rageear.endpoint import context
+from rageear.endpoint.access import require_steward
+from rageear.endpoint.caching import expected_versions, versioned
+from rageear.endpoint.negotiation import RDF, Body, Wish, rdf_body
+from rageear.endpoint.refusal import Refusal
+from rageear.endpoint.routes.sparql import graph_named
+from rageear.errors import InputError
+from rageear.querying.results import RDF_FORMATS
+from rageear.rdf_input import parse_rdf
+from rageear.store.dataset import in_graph
+from rageear.vocabulary import DEFAULT, Graph
+
+if TYPE_CHECKING:
+    from rageear.api import University
+    from rageear.store.draft import Draft
+    from rageear.store.snapshot import Snapshot
+
+routes = Blueprint("graph_store", __name__)
+
+_METHODS = ["GET", "PUT", "POST", "DELETE"]
+_NO_GRAPH = "There is no such graph."
+
+
+@dataclass(frozen=True)
+class _Change:
+    method: str
+    graph: Graph
+    documents: list[Body]
+    versions: set[str] | None
+    """From If-Match."""
+    must_exist: bool
+    must_be_new: bool
+
+
+@routes.route("/store", methods=_METHODS)
+@routes.route("/store/<path:path>", methods=_METHODS)
+def store(path: str | None = None) -> Response:
+    graph = _graph(path)
+    if request.method in {"GET", "HEAD"}:
+        media_type, private = Wish.of_request().choose(RDF), context.access().private
+        return versioned(lambda: context.read_open(_get, graph, media_type, private=private))
+    require_steward()
+    change = _Change(
+        request.method,
+        graph,
+        [] if request.method == "DELETE" else _documents(),
+        expected_versions(),
+        must_exist="If-Match" in request.headers,
+        must_be_new=request.if_none_match.star_tag,
+    )
+    if context.write(_write, change) and isinstance(graph, NamedNode):
+        response = Response(status=201)
+        if path or "graph" not in request.args:
+            response.location = graph.value
+        return response
+    return Response(status=204)
+
+
+def _graph(path: str | None) -> Graph:
+    here = f"{request.host_url[:-1]}{quote(request.script_root)}/store/"
+    graphs: list[Graph] = [graph_named(iri) for iri in request.args.getlist("graph")]
+    graphs += [DEFAULT] * ("default" in request.args)
+    graphs += [graph_named(here + quote(path, safe="/:@!$&'()*+,;="))] if path else []
+    if not graphs and request.method == "POST":
+        return graph_named(here + uuid4().hex)
+    if len(graphs) != 1:
+        raise InputError("Name one graph: /store?default, /store?graph=IRI or /store/NAME.")
+    return graphs[0]
+
+
+def _documents() -> list[Body]:
+    if request.mimetype != "multipart/form-data":
+        documents = [Body(request.get_data(), request.mimetype)]
+    elif request.form or not request.files:
+        raise InputError("Each part of the upload must be a file, with a name and a media type.")
+    else:
+        files = [file for _, file in request.files.items(multi=True)]
+        documents = [Body(file.read(), _media_type(file.mimetype, file.filename)) for file in files]
+    if any(document.media_type not in RDF for document in documents):
+        raise Refusal(415, f"A graph is sent as one of {', '.join(RDF)}.")
+    return documents
+
+
+def _media_type(given: str, filename: str | None) -> str:
+    """Browsers and curl do not know RDF's media types."""
+    format = RdfFormat.from_extension((filename or "").rpartition(".")[2])
+    return format.media_type if format and given not in RDF else given
+
+
+def _get(snapshot: Snapshot, graph: Graph, media_type: str, *, private: bool) -> Body:
+    if graph != DEFAULT and graph not in snapshot.dataset.named_graphs(private=private):
+        raise Refusal(404, _NO_GRAPH)
+    return rdf_body((quad.triple for quad in snapshot.dataset.graph(graph)), media_type)
+
+
+def _write(university: University, change: _Change) -> bool:
+    """Say whether the graph is new."""
+    is_new = False
+
+    def edit(draft: Draft) -> None:
+        nonlocal is_new
+        is_new = not draft.has_graph(change.graph)
+        _check_conditions(draft, change, is_new=is_new)
+        if change.method == "DELETE":
+            draft.drop(change.graph)
+            return
+        quads = _quads(change, draft.manifest.base_iri)
+        if change.method == "PUT":
+            draft.clear(change.graph)
+        draft.create(change.graph)
+        draft.insert(quads)
+
+    university.write(f"{change.method} of a graph over HTTP", edit)
+    return is_new
+
+
+def _check_conditions(draft: Draft, change: _Change, *, is_new: bool) -> None:
+    if is_new and change.method == "DELETE":
+        raise Refusal(404, _NO_GRAPH)
+    changed = change.versions is not None and draft.manifest.id not in change.versions
+    if changed or (change.must_exist if is_new else change.must_be_new):
+        raise Refusal(412, "The store is not as the request's condition says. Nothing was changed.")
+
+
+def _quads(change: _Change, base_iri: str) -> list[Quad]:
+    base = change.graph.value if isinstance(change.graph, NamedNode) else base_iri
+    quads = []
+    for content, media_type in change.documents:
+        try:
+            quads += parse_rdf(content, RDF_FORMATS[RDF[media_type]], base)
+        except InputError as error:
+            raise InputError(f"The upload is refused: {error}. Nothing was changed.") from None
+    if any(quad.graph_name not in (DEFAULT, change.graph) for quad in quads):
+        raise InputError(
+            "The upload names other graphs. Send each on its own. Nothing was changed."
+        )
+    return [in_graph(quad, change.graph) for quad in quads]

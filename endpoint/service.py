@@ -1,0 +1,36 @@
+"""What the server's threads share: the store's current version, and the workers."""
+
+from __future__ import annotations
+
+import threading
+from pathlib import Path
+
+from rageear.endpoint.workers.pool import Pool
+from rageear.store.versions import Manifest, Version, Versions
+
+_TIDY_SECONDS = 0.5
+
+
+class Service:
+    def __init__(self, store: Path, workers: int) -> None:
+        self._versions = Versions(store)
+        self._version: Version | None = self._versions.current()
+        self.pool = Pool(self._versions.root, workers)
+        self._closed = threading.Event()
+        threading.Thread(target=self._tidy, name="rageear-tidy", daemon=True).start()
+
+    def manifest(self) -> Manifest:
+        version = self._version
+        if version is None or not self._versions.is_current(version):
+            version = self._version = self._versions.current()
+        return version.manifest
+
+    def close(self) -> None:
+        self._closed.set()
+        self._version = None
+        self.pool.close()
+
+    def _tidy(self) -> None:
+        while not self._closed.wait(_TIDY_SECONDS):
+            self._version = None  # an idle server must not keep a version from being pruned
+            self.pool.end_spares()

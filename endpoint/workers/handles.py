@@ -1,0 +1,118 @@
+"""The server's handles on the nursery and on each worker."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import select
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from rageear import settings
+from rageear.endpoint.workers.messages import ORDER, Job, Order
+
+LOST = (OSError, EOFError, pickle.UnpicklingError, psutil.Error)
+"""What talking to a process raises once it has died."""
+
+_LOW_PRIORITY = 10
+
+
+class NurseryHandle:
+    def __init__(self, store: Path, workers: int) -> None:
+        environment = os.environ | {
+            "OMP_NUM_THREADS": "1",
+            "OPENBLAS_NUM_THREADS": "1",
+            "VECLIB_MAXIMUM_THREADS": "1",
+            "TOKENIZERS_PARALLELISM": "false",
+        }
+        if workers > 1 and not settings.get("threads"):
+            environment[settings.variable("threads")] = "1"
+        self._orders, theirs = socket.socketpair()
+        with theirs:
+            module = "rageear.endpoint.workers.nursery"
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", module, str(store), str(theirs.fileno())],
+                stdin=subprocess.DEVNULL,
+                env=environment,
+                pass_fds=[theirs.fileno()],
+            )
+
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def fork(self, kind: Order) -> socket.socket:
+        ours, theirs = socket.socketpair()
+        with theirs, suppress(OSError):  # if the nursery has died, ours reads as closed
+            socket.send_fds(self._orders, [ORDER.pack(kind, 0)], [theirs.fileno()])
+        return ours
+
+    def reap(self, pid: int) -> None:
+        with suppress(OSError):
+            self._orders.sendall(ORDER.pack(Order.END, pid))
+
+    def close(self) -> None:
+        """End it, and with it every worker."""
+        self._orders.close()
+        self._process.wait()
+
+
+class WorkerHandle:
+    """A new worker, once it is ready. One thread uses it at a time."""
+
+    def __init__(self, nursery: NurseryHandle, kind: Order) -> None:
+        self._nursery = nursery
+        self._channel = nursery.fork(kind)
+        self._incoming = self._channel.makefile("rb")
+        self._replies = select.poll()
+        self._replies.register(self._channel, select.POLLIN)
+        try:
+            self._process = psutil.Process(self.receive())
+            self._memory_at_first = self._memory()
+        except LOST:
+            self._hang_up()
+            raise
+        self.idle_since = time.monotonic()
+        self.reusable = True
+
+    def send(self, job: Job) -> None:
+        self._channel.sendall(pickle.dumps(job))
+
+    def has_replied(self, within_seconds: float) -> bool:
+        """True also if it has died."""
+        return bool(self._replies.poll(within_seconds * 1000))
+
+    def receive(self) -> Any:
+        return pickle.load(self._incoming)
+
+    def cpu_seconds(self) -> float:
+        times = self._process.cpu_times()
+        return times.user + times.system
+
+    def megabytes_grown(self) -> float:
+        return (self._memory() - self._memory_at_first) / 2**20
+
+    def lower_priority(self) -> None:
+        self._process.nice(min(19, self._process.nice() + _LOW_PRIORITY))
+        self.reusable = False  # only root may raise it again
+
+    def end(self) -> None:
+        with suppress(psutil.Error):
+            self._process.kill()  # at once, even if the nursery is busy loading
+        self._nursery.reap(self._process.pid)
+        self._hang_up()
+
+    def _memory(self) -> int:
+        """Mapped files, such as the vectors, are the system's cache and do not count."""
+        memory = self._process.memory_info()
+        return int(memory.rss - getattr(memory, "shared", 0))
+
+    def _hang_up(self) -> None:
+        self._incoming.close()
+        self._channel.close()

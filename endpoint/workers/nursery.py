@@ -1,0 +1,109 @@
+"""The process that forks the workers, so that they share one copy of the search graphs.
+
+It stays single-threaded, and so safe to fork, by never opening Oxigraph or a model's session.
+It reaps a worker only when told to, so the server can never signal a reused process id.
+"""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import socket
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+import rageear.endpoint.app  # noqa: F401  (so that each worker need not import its jobs)
+from rageear.api import University
+from rageear.endpoint.workers.messages import ORDER, Order
+from rageear.endpoint.workers.worker import Worker
+from rageear.errors import RageearError
+from rageear.retrieval.segment import GRAPH_ROWS, Graph, Segment
+from rageear.store.snapshot import Snapshot
+from rageear.store.versions import Versions
+
+
+class Nursery:
+    def __init__(self, store: Path, orders: socket.socket) -> None:
+        self._store = store
+        self._orders = orders
+        self._children: set[int] = set()
+        self._version = ""
+        self._graphs: dict[str, Graph | None] = {}
+
+    def run(self) -> None:
+        """Obey the server. However that ends, no worker outlives it."""
+        try:
+            while True:
+                message, descriptors, *_ = socket.recv_fds(self._orders, ORDER.size, 1)
+                if not message:
+                    return
+                order, pid = ORDER.unpack(message)
+                if order == Order.END:
+                    self._end(pid)
+                else:
+                    with socket.socket(fileno=descriptors[0]) as channel:
+                        self._fork(channel, reads=order == Order.READER)
+        finally:
+            for pid in list(self._children):
+                self._end(pid)
+
+    def _end(self, pid: int) -> None:
+        self._children.remove(pid)
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+
+    def _fork(self, channel: socket.socket, *, reads: bool) -> None:
+        with suppress(RageearError):  # the worker meets the same fault, and can report it
+            self._load()
+        if pid := os.fork():
+            self._children.add(pid)
+        else:
+            self._work(channel, reads=reads)
+
+    def _load(self) -> None:
+        snapshot = Snapshot(Versions(self._store).current())
+        if snapshot.manifest.id == self._version:
+            return
+        self._version = snapshot.manifest.id
+        segments = _large_segments(snapshot)
+        self._graphs = {name: self._graphs.get(name) for name in segments}  # the old go first
+        self._graphs = {name: segment.graph for name, segment in segments.items()}
+        if snapshot.manifest.model:
+            snapshot.encoder()  # its tokenizer; the session opens with the first question
+
+    def _work(self, channel: socket.socket, *, reads: bool) -> NoReturn:
+        try:
+            self._orders.close()
+            gc.freeze()  # a collection would copy every page that is shared
+            worker = Worker(University(self._store), self._shares_graphs)
+            worker.serve(channel, warm_up=reads)
+        except ConnectionError:
+            pass  # the server has gone
+        except BaseException as error:
+            traceback.print_tb(error.__traceback__)
+        finally:
+            os._exit(0)
+
+    def _shares_graphs(self, snapshot: Snapshot) -> bool:
+        with suppress(RageearError):  # a damaged index must not stop plain SPARQL
+            return (
+                snapshot.manifest.id == self._version
+                or _large_segments(snapshot).keys() == self._graphs.keys()
+            )
+        return True
+
+
+def _large_segments(snapshot: Snapshot) -> dict[str, Segment]:
+    segments = snapshot.index.segments
+    return {segment.folder.name: segment for segment in segments if len(segment) >= GRAPH_ROWS}
+
+
+if __name__ == "__main__":
+    # Ctrl-C and a service manager signal the whole group. The server alone decides when to stop.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    Nursery(Path(sys.argv[1]), socket.socket(fileno=int(sys.argv[2]))).run()

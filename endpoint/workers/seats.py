@@ -1,0 +1,40 @@
+"""A semaphore that serves its waiters in order, and says whether it has any."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+
+
+class Seats:
+    def __init__(self, count: int) -> None:
+        self._free = count
+        self._queue: deque[threading.Lock] = deque()
+        self._lock = threading.Lock()
+
+    @property
+    def waiting(self) -> int:
+        return len(self._queue)
+
+    def take(self, within_seconds: float = 0) -> bool:
+        with self._lock:
+            if self._free:
+                self._free -= 1
+                return True
+            turn = threading.Lock()
+            turn.acquire()
+            self._queue.append(turn)
+        if turn.acquire(timeout=min(within_seconds, threading.TIMEOUT_MAX)):
+            return True
+        with self._lock:
+            if turn not in self._queue:  # the seat came just as the time ran out
+                return True
+            self._queue.remove(turn)
+            return False
+
+    def leave(self) -> None:
+        with self._lock:
+            if self._queue:
+                self._queue.popleft().release()
+            else:
+                self._free += 1

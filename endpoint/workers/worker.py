@@ -1,0 +1,70 @@
+"""What a worker process does: run one job after another on the latest version."""
+
+from __future__ import annotations
+
+import gc
+import os
+import pickle
+import select
+import socket
+from collections.abc import Callable
+from typing import Any
+
+from rageear.api import University
+from rageear.endpoint.workers.messages import Bug, Failure, Job, Outdated
+from rageear.errors import RageearError
+from rageear.recommending.recommend import recommend
+from rageear.store.snapshot import Snapshot
+
+_IDLE_SECONDS = 0.5
+
+
+class Worker:
+    def __init__(self, university: University, can_serve: Callable[[Snapshot], bool]) -> None:
+        self._university = university
+        self._can_serve = can_serve
+        self._snapshot: Snapshot | None = None
+        self._wrote = False
+
+    def serve(self, channel: socket.socket, *, warm_up: bool) -> None:
+        """Say that this process is ready, and answer jobs until the server hangs up."""
+        if warm_up:  # or the first caller's job would be judged slow
+            self._answer(Job(recommend, ("warm up",), {"top": 1}, writes=False))
+        incoming = channel.makefile("rb")
+        channel.sendall(pickle.dumps(os.getpid()))
+        while True:
+            while not select.select([channel], [], [], _IDLE_SECONDS)[0]:
+                self._leave_old_version()
+            if not incoming.peek(1):
+                return
+            channel.sendall(self._answer(pickle.load(incoming)))
+
+    def _answer(self, job: Job) -> bytes:
+        try:
+            return pickle.dumps(self._run(job))
+        except RageearError as error:
+            return pickle.dumps(Failure(error))
+        except Exception as error:
+            return pickle.dumps(Failure(Bug.of(error)))
+
+    def _run(self, job: Job) -> Any:
+        if job.writes:
+            try:
+                return job.function(self._university, *job.args, **job.kwargs)
+            finally:
+                self._wrote = True
+        self._leave_old_version()
+        if self._snapshot is None:
+            latest = Snapshot(self._university.versions.current())
+            if not self._can_serve(latest):
+                return Outdated()
+            self._snapshot = latest
+        return job.function(self._snapshot, *job.args, **job.kwargs)
+
+    def _leave_old_version(self) -> None:
+        """Pruning and ``rageear forget`` wait until no reader holds it."""
+        held = self._snapshot and self._snapshot.version
+        if self._wrote or (held and not self._university.versions.is_current(held)):
+            held = self._snapshot = None
+            self._wrote = False
+            gc.collect()

@@ -1,0 +1,52 @@
+"""The commands that put a store on the web."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from rageear import settings
+from rageear.cli.options import store_option
+from rageear.cli.output import say
+
+_SHORT_TOKEN = 16
+
+
+@click.command()
+@store_option
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65_535),
+    default=settings.DEFAULT_PORT,
+    show_default=True,
+    help="0 takes a free one.",
+)
+@click.option(
+    "--workers", type=click.IntRange(1, 32), help="Worker processes. By default the cores, up to 8."
+)
+def serve(store: Path | None, host: str, port: int, workers: int | None) -> None:
+    """Serve the pages, the SPARQL endpoint and the linked data.
+
+    RAGEEAR_TOKEN opens writes and student records; RAGEEAR_ADVISER_TOKEN only reads them.
+    """
+    from rageear.endpoint import create_app
+    from rageear.endpoint.server import serve_wsgi
+
+    app = create_app(store, workers=workers)
+    service = app.extensions["rageear"]
+
+    def announce(url: str) -> None:
+        service.pool.start()
+        say(f"Serving at {url} (SPARQL at {url}sparql). Ctrl-C stops it.")
+        if not settings.text("token"):
+            say(f"It is read-only. Set {settings.variable('token')} to allow writes.")
+        for name in ("token", "adviser_token"):
+            if 0 < len(settings.text(name)) < _SHORT_TOKEN:
+                say(f"{settings.variable(name)} is easy to guess. Use `openssl rand -hex 24`.")
+
+    try:
+        serve_wsgi(app, host=host, port=port, on_ready=announce)
+    finally:
+        service.close()

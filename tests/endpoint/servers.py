@@ -1,0 +1,71 @@
+"""Start ``rageear serve`` as a user would, on a free port of loopback."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+import requests
+
+TOKEN = "a-token-for-the-steward"
+ADVISER_TOKEN = "a-token-for-the-adviser"
+STEWARD = {"Authorization": f"Bearer {TOKEN}"}
+ADVISER = {"Authorization": f"Bearer {ADVISER_TOKEN}"}
+
+
+@dataclass
+class Server:
+    url: str
+    """With no closing slash."""
+    process: subprocess.Popen
+    log: Path
+
+    def request(self, method, path, **options):
+        with requests.Session() as session:
+            session.trust_env = False
+            return session.request(method, self.url + path, **{"timeout": 120, **options})
+
+    def get(self, path, headers=None, **parameters):
+        return self.request("GET", path, headers=headers, params=parameters)
+
+    def query(self, text, headers=None, **parameters):
+        return self.request("POST", "/sparql", headers=headers, data={"query": text, **parameters})
+
+    def update(self, text, headers=STEWARD):
+        return self.request("POST", "/sparql", headers=headers, data={"update": text})
+
+    def ask(self, pattern, headers=None):
+        return self.query(f"ASK {{ {pattern} }}", headers).json()["boolean"]
+
+    def workers(self):
+        (nursery,) = psutil.Process(self.process.pid).children()
+        return nursery.children()
+
+
+@contextmanager
+def running(store, *, workers=2, **settings):
+    """``settings`` are named as in ``rageear.settings``. Both tokens are set unless given as ""."""
+    settings = {"token": TOKEN, "adviser_token": ADVISER_TOKEN, **settings}
+    environment = os.environ | {f"RAGEEAR_{k.upper()}": str(v) for k, v in settings.items()}
+    command = [sys.executable, "-P", "-m", "rageear", "serve", "--port=0", f"--store={store}"]
+    with (
+        tempfile.NamedTemporaryFile("w") as log,
+        subprocess.Popen(
+            [*command, f"--workers={workers}"],
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            text=True,
+        ) as process,
+    ):
+        try:
+            url = re.search(r"http://[\d.:]+", process.stdout.readline())
+            assert url, Path(log.name).read_text()
+            yield Server(url[0], process, Path(log.name))
+        finally:
+            process.terminate()
