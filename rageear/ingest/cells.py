@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from pyoxigraph import Literal
 
@@ -19,19 +20,20 @@ _NO = {"no", "n", "false", "0"}
 _STATUSES = {"pass": "passed", "fail": "failed", "enroled": "enrolled"}
 
 
-def decimal(text: str) -> Decimal:
-    """A number of 0 or more, with a decimal point or comma."""
+def _decimal(text: str) -> Decimal:
     match = _NUMBER.fullmatch(text)
     if not match:
-        raise InputError(f'"{text[:60]}" is not a number{", 0 or more" * text.startswith("-")}')
+        wanted = "a number, 0 or more" if text.startswith("-") else "a number"
+        raise InputError(f'"{text[:60]}" is not {wanted}')
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", match[1]):
         raise InputError(f'the comma in "{text}" could mark thousands or decimals. Leave it out')
     return Decimal(match[1].replace(",", "."))
 
 
+@lru_cache(maxsize=1024)
 def number(text: str) -> Literal:
-    """An ``xsd:integer`` if it is whole, as ``6`` is in SPARQL, and an ``xsd:decimal`` if not."""
-    value = decimal(text)
+    """0 or more, with a decimal point or comma. A whole one is an integer, as in SPARQL."""
+    value = _decimal(text)
     if value % 1:
         return Literal(f"{value.normalize():f}", datatype=XSD.decimal)
     return Literal(int(value))
@@ -53,6 +55,12 @@ def status(text: str) -> Literal:
     if word not in _STATUSES.values():
         raise InputError(f'"{text[:60]}" is not one of passed, failed and enrolled')
     return Literal(word)
+
+
+def year(text: str) -> Literal:
+    if (value := number(text)).datatype != XSD.integer:
+        raise InputError(f'"{text}" is not a whole number')
+    return value
 
 
 def address(text: str) -> Literal:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain
 
-from pyoxigraph import Literal, Quad, Triple
+from pyoxigraph import Literal, Triple
 
 from rageear import languages
-from rageear.ingest import cells, rules
+from rageear.ingest import cells
 from rageear.ingest.keys import Keys
 from rageear.ingest.records import Cells, Record
+from rageear.ingest.rules import RULE_COLUMNS, Rules
 from rageear.ingest.tables import Row
 from rageear.store.problems import Origin
 from rageear.vocabulary import RDF, RDFS, RG, SKOS, Node, Term
@@ -29,35 +30,43 @@ _CELLS: Cells = {
 }
 _COLUMNS = {
     **{predicate: column for column, (predicate, _) in _CELLS.items()},
-    **rules.COLUMNS,
+    **RULE_COLUMNS,
     RG.code: "code",
     RG.discipline: "discipline",
 }
 
 
-def course_record(row: Row, keys: Keys, scales: rules.Scales) -> Record | None:
-    code = keys.courses.known(row["code"])
+def declare(rows: Iterable[Row], keys: Keys) -> None:
+    """Make the codes known. An external course that gets a row becomes one of the catalogue."""
+    dataset = keys.dataset
+    for row in rows:
+        code = keys.courses.declare(row["code"])
+        node = keys.courses.nodes[code]
+        if external := list(dataset.asserted(node, RDF.type, RG.ExternalCourse)):
+            dataset.remove([*external, *dataset.asserted(node, RG.code)])
+            keys.courses.respell(code, row["code"])
+
+
+def course_record(row: Row, keys: Keys, rules: Rules) -> Record | None:
+    code = keys.courses.declare(row["code"])
     node = keys.courses.nodes[code]
     if not keys.is_first(node, row, f"course {code}"):
         return None
     record = Record(node, "course", f"course {code}", Origin(row.place, _COLUMNS)).typed(RG.Course)
     record.set(RG.code, Literal(code))
     record.read(row, _CELLS, keys.report)
+    if not row["title"]:  # a folder of transcripts has only its name
+        record.guess(RDFS.label, Literal(code))
     if row["discipline"]:
         _set_disciplines(record, row["discipline"], keys)
-    rules.set_rules(record, row, code, keys, scales)
+    rules.set(record, row, code)
     return record
 
 
-def no_longer_external(records: Iterable[Record]) -> Iterator[Quad]:
-    return (Quad(record.node, RDF.type, RG.ExternalCourse) for record in records)
-
-
-def identify_language(record: Record, row: Row, speech: Callable[[Node], Iterable[str]]) -> None:
-    """Give a course whose row states no language the one of its own words, if they tell."""
-    texts = chain([row["title"], row["description"]], speech(record.node))
-    if language := languages.identify(texts):
-        record.set(RG.language, Literal(language))
+def guess_language(record: Record, row: Row, speech: Iterable[str]) -> None:
+    """The language of the course's own words, if they tell."""
+    language = languages.identify(chain([row["title"], row["description"]], speech))
+    record.guess(RG.language, [Literal(language)] if language else [])
 
 
 def _set_disciplines(record: Record, cell: str, keys: Keys) -> None:
@@ -65,11 +74,9 @@ def _set_disciplines(record: Record, cell: str, keys: Keys) -> None:
     concepts: list[Term] = []
     support: dict[Node, list[Triple]] = {}
     for path in filter(None, (cells.items(item, ">") for item in cells.items(cell))):
-        broader = None
+        broader, names = None, [name.casefold().replace(" ", "_") for name in path]
         for depth, name in enumerate(path, 1):
-            concept = keys.mint(
-                "discipline", *(part.casefold().replace(" ", "_") for part in path[:depth])
-            )
+            concept = keys.mint("discipline", *names[:depth])
             support[concept] = [
                 Triple(concept, RDF.type, RG.Discipline),
                 Triple(concept, RDFS.label, Literal(name)),

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from pathlib import Path
 
 from rageear import settings
 from rageear.errors import InputError
 
+_HIDDEN = (".", "~$", "__MACOSX", "__pycache__")
+
 
 def read_bytes(path: Path, limit: str = "max_file_megabytes") -> bytes:
     try:
         if not path.is_file():
-            raise InputError(f"there is no file {path}")
+            raise InputError(f"there is no file {shown(path)}")
         settings.check(limit, path.stat().st_size / 2**20, f"The size in MB of {path.name}")
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}") from None
+        raise InputError(f"{shown(path)} cannot be read: {error.strerror}") from None
 
 
 def decode(data: bytes, encoding: str) -> str:
@@ -37,13 +40,19 @@ def decode(data: bytes, encoding: str) -> str:
 def visible(folder: Path) -> list[Path]:
     """A folder's entries in natural order, without hidden ones and Office's lock files."""
     try:
-        entries = [path for path in folder.iterdir() if not path.name.startswith((".", "~$", "__"))]
+        entries = [path for path in folder.iterdir() if not path.name.startswith(_HIDDEN)]
     except OSError as error:
-        raise InputError(f"{folder} cannot be read: {error.strerror}") from None
-    return sorted(entries, key=lambda path: (natural(path.stem), path.name))
+        raise InputError(f"{shown(folder)} cannot be read: {error.strerror}") from None
+    return sorted(entries, key=lambda path: (_natural(path.stem), path.name))
 
 
-def natural(name: str) -> list[str | int]:
+def shown(name: str | Path) -> str:
+    """A file's name as text, which on disk need be neither valid Unicode nor composed."""
+    text = unicodedata.normalize("NFC", str(name).encode(errors="replace").decode())
+    return " ".join(text.split()) or "?"
+
+
+def _natural(name: str) -> list[str | int]:
     """A sort key that puts "lecture 2" before "lecture 10"."""
     parts = re.split(r"(\d+)", name.casefold())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]

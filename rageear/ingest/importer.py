@@ -1,31 +1,31 @@
-"""Import files: read them all and report every problem, and only then change the draft."""
+"""Import files into a draft. Every problem in them is reported before the model is fetched."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from urllib.parse import unquote
-
-from pyoxigraph import NamedNode, Quad, Triple
 
 from rageear import iris, languages
 from rageear.encoding import models
 from rageear.errors import InputError
-from rageear.export import EXTENSION_GRAPHS
-from rageear.ingest import courses, students
+from rageear.ingest import courses, receipts
 from rageear.ingest.folders import Sources
 from rageear.ingest.keys import Keys
+from rageear.ingest.kinds import COURSES, LESSONS, PLANS, RESULTS, STUDENTS, Kind, check_mapping
 from rageear.ingest.lessons import Lessons
-from rageear.ingest.merge import Batch, Merge
-from rageear.ingest.rdf_files import rdf_records, read_rdf
-from rageear.ingest.records import Record, Slot
+from rageear.ingest.merge import RDF_KIND, Batch, Merge
+from rageear.ingest.plans import plan_records
+from rageear.ingest.rdf_files import rdf_records
+from rageear.ingest.rdf_schema import load_schema
+from rageear.ingest.records import Record
 from rageear.ingest.removal import remove_stale
 from rageear.ingest.report import ImportOptions, ImportReport
-from rageear.ingest.rules import Scales
-from rageear.ingest.tables import KINDS, Row, Table, check_columns
-from rageear.schema import split_schema
+from rageear.ingest.rules import Rules
+from rageear.ingest.scales import Scales
+from rageear.ingest.students import result_record, student_record
+from rageear.ingest.tables import Row
 from rageear.store.draft import Draft
 from rageear.vocabulary import RDF, RG
 
@@ -33,28 +33,37 @@ from rageear.vocabulary import RDF, RG
 def import_into(
     draft: Draft, paths: Iterable[Path], options: ImportOptions, report: ImportReport
 ) -> None:
-    check_columns(options)
+    check_mapping(options.columns)
     _check_store(draft, options)
-    sources = Sources()
+    sources = Sources(options, report)
     for path in dict.fromkeys(paths):
         with report.reading(str(path)):
-            sources.add(path, options, report)
-    merge = Merge(draft, options, report)
+            sources.add(path)
+    fingerprint = receipts.fingerprint(sources, options)
+    if not report.problems and receipts.is_repeat(draft, fingerprint, report):
+        return
 
     # RDF goes first, so that tables can refer to the courses in it.
-    from_rdf = _rdf_batches(draft, sources.rdf_files, options, report)
-    merge.apply(from_rdf)
-    from_tables = _table_batches(draft, sources.tables, options, report)
+    data = load_schema(draft, sources.rdf_files, options, report)
+    merge = Merge(draft, options, report)
+    for path, quads in data.items():
+        with report.reading(path.name):
+            records = rdf_records(quads, path.name, draft.schema.single_valued)
+            merge.apply(Batch(RDF_KIND, path), records, len(records))
+    lessons = _Tables(draft, sources, options, report).merge_all_but_lessons(merge)
     report.raise_problems()
 
-    if options.model:
+    if options.model and not (draft.manifest.model and draft.manifest.model_was_chosen):
         draft.use_model(models.canonical_name(options.model), chosen=True)
-    if from_tables:
-        draft.ensure_model(partial(_languages, draft, from_tables))
-    merge.apply(from_tables)
+    if lessons:
+        draft.ensure_model(partial(_languages, draft))
+    for source, own in lessons.items():
+        merge.apply(Batch(LESSONS.name, source), own, len(own))
+    merge.finish()
     if options.replace:
-        remove_stale(draft, from_rdf + from_tables, options, report)
+        remove_stale(draft, merge.batches, options, report)
         report.raise_problems()
+    receipts.leave(draft, fingerprint, report)
 
 
 def _check_store(draft: Draft, options: ImportOptions) -> None:
@@ -65,7 +74,7 @@ def _check_store(draft: Draft, options: ImportOptions) -> None:
             f"{options.model}`, or leave --model out. Nothing was changed."
         )
     if options.base_iri and (base_iri := iris.checked_base(options.base_iri)) != manifest.base_iri:
-        if manifest.counts.get("courses"):
+        if manifest.counts.get("courses") or draft.dataset.has(None, RG.studentId, private=True):
             raise InputError(
                 f"This store's base IRI is {manifest.base_iri}. Move it with `rageear rebase "
                 f"{base_iri}`, or leave --base-iri out. Nothing was changed."
@@ -73,126 +82,59 @@ def _check_store(draft: Draft, options: ImportOptions) -> None:
         draft.manifest, draft.must_publish = replace(manifest, base_iri=base_iri), True
 
 
-def _rdf_batches(
-    draft: Draft, paths: Sequence[Path], options: ImportOptions, report: ImportReport
-) -> list[Batch]:
-    extensions: list[tuple[str, list[Triple]]] = []
-    data: dict[Path, list[Quad]] = {}
-    for path in paths:
-        with report.reading(path.name):
-            data[path], found = _split(read_rdf(path, draft.manifest.base_iri), path.name)
-            extensions += found
-    _extend_schema(draft, extensions, report)
-    batches = []
-    for path, quads in data.items():
-        if not (draft.base or options.base_iri):
-            _adopt_base_iri(draft, quads)
-        with report.reading(path.name):
-            records = rdf_records(quads, path.name, draft.schema.single_valued)
-            batches.append(Batch("rdf", path, records))
-    return batches
-
-
-def _split(quads: list[Quad], name: str) -> tuple[list[Quad], list[tuple[str, list[Triple]]]]:
-    """A file's data, and its extensions: those that an export names, and its own axioms."""
-    extensions: dict[str, list[Triple]] = {}
-    data = []
-    for quad in quads:
-        graph = quad.graph_name
-        if isinstance(graph, NamedNode) and graph.value.startswith(EXTENSION_GRAPHS):
-            key = unquote(graph.value.removeprefix(EXTENSION_GRAPHS))
-            extensions.setdefault(key, []).append(quad.triple)
-        else:
-            data.append(quad)
-    axioms, _ = split_schema([quad.triple for quad in data])
-    if axioms:
-        extensions.setdefault(name, []).extend(axioms)
-        left_out = set(axioms)
-        data = [quad for quad in data if quad.triple not in left_out]
-    return data, list(extensions.items())
-
-
-def _extend_schema(
-    draft: Draft, extensions: list[tuple[str, list[Triple]]], report: ImportReport
-) -> None:
-    before = draft.schema
-    while extensions:  # one extension may import another that comes later
-        failed = []
-        for name, triples in extensions:
-            try:
-                draft.schema = draft.schema.with_extension(triples, name)
-            except InputError as error:
-                failed.append((name, triples, error))
-        if len(failed) == len(extensions):
-            for name, _, cause in failed:
-                report.refuse(name, str(cause))
-            return
-        extensions = [(name, triples) for name, triples, _ in failed]
-    for key, triples in draft.schema.extensions.items():
-        old = before.extensions.get(key)
-        if old is None or set(old) != set(triples):
-            (report.added if old is None else report.updated)["extension"] += 1
-            report.changes.append(f"{'add' if old is None else 'update'} the extension {key}")
-    if draft.schema.digest != before.digest:
-        for part in [*draft.schema.slow_parts(), *draft.schema.inert_parts()]:
-            report.note("", part)
-
-
-def _adopt_base_iri(draft: Draft, quads: list[Quad]) -> None:
-    """A new store that is filled from an export takes that store's base IRI."""
-    bases = {
-        quad.subject.value.removesuffix(own)  # type: ignore[union-attr]
-        for quad in quads
-        if quad.predicate == RG.code
-        and quad.subject.value.endswith(own := iris.path("course", quad.object.value))  # type: ignore[union-attr]
-    }
-    if len(bases) == 1 and (base := bases.pop()).startswith("http") and base.endswith("/"):
-        draft.manifest = replace(draft.manifest, base_iri=base)
-
-
-def _table_batches(
-    draft: Draft, tables: Sequence[Table], options: ImportOptions, report: ImportReport
-) -> list[Batch]:
-    keys = Keys(draft.dataset, draft.manifest.base_iri, report)
-    rows = {kind: [row for t in tables if t.kind.name == kind for row in t.rows] for kind in KINDS}
-    for register, kind, column in (
-        (keys.courses, "courses", "code"),
-        (keys.plans, "plans", "plan"),
-        (keys.students, "students", "id"),
-    ):
-        for row in rows[kind]:
-            register.declare(row[column])
-    scales = Scales(rows["courses"], keys)
-    lessons = Lessons(keys, options.encoding, lambda text: draft.encoder().overflow(text))
-    described: list[tuple[Record, Row]] = []
-
-    def course_record(row: Row) -> Record | None:
-        if record := courses.course_record(row, keys, scales):
-            described.append((record, row))
-        return record
-
-    readers: dict[str, Callable[[list[Row]], Iterable[Record | None]]] = {
-        "courses": partial(map, course_record),
-        "lessons": partial(map, lessons.record),
-        "plans": partial(students.plan_records, keys=keys),
-        "students": partial(map, partial(students.student_record, keys=keys)),
-        "results": partial(map, partial(students.result_record, keys=keys, scales=scales)),
-    }
-    batches = []
-    for kind, read in readers.items():
-        for source in dict.fromkeys(t.source for t in tables if t.kind.name == kind):
-            own = [row for row in rows[kind] if row.table.source == source]
-            batches.append(Batch(kind, source, [record for record in read(own) if record]))
-    for record, row in described:
-        if not row["language"] and (options.replace or not keys.value(record.node, RG.language)):
-            courses.identify_language(record, row, lessons.speech)
-    draft.dataset.remove(courses.no_longer_external(record for record, _ in described))
-    return batches
-
-
-def _languages(draft: Draft, batches: Sequence[Batch]) -> Iterable[str]:
+def _languages(draft: Draft) -> Iterator[str]:
     for course in draft.dataset.subjects(RDF.type, RG.Course):
         yield from languages.of_course(draft.dataset, course)
-    for field in (f for batch in batches for record in batch.records for f in record.fields):
-        if field.slot == Slot.of(RG.language) and not callable(field.triples):
-            yield from (triple.object.value for triple in field.triples)  # type: ignore[union-attr]
+
+
+class _Tables:
+    def __init__(
+        self, draft: Draft, sources: Sources, options: ImportOptions, report: ImportReport
+    ) -> None:
+        self._sources = sources
+        self._options = options
+        self._keys = Keys(draft.dataset, draft.manifest.base_iri, report, complete=sources.complete)
+        self._lessons = Lessons(self._keys, options, lambda text: draft.encoder().overflow(text))
+
+    def merge_all_but_lessons(self, merge: Merge) -> dict[Path, list[Record | None]]:
+        """Return the lessons, whose chunks need the model, which the courses' languages pick."""
+        if not self._sources.tables:
+            return {}
+        keys = self._keys
+        rows = [row for own in self._rows(COURSES).values() for row in own]
+        courses.declare(rows, keys)
+        scales = Scales(rows, keys)
+        rules = Rules(keys, scales)
+        lessons = {s: [*map(self._lessons.record, own)] for s, own in self._rows(LESSONS).items()}
+        self._lessons.number_the_rest()
+        readers: list[tuple[Kind, Callable[[list[Row]], Iterable[Record | None]]]] = [
+            (COURSES, partial(map, partial(self._course, rules))),
+            (PLANS, partial(plan_records, keys=keys)),
+            (STUDENTS, partial(map, partial(student_record, keys=keys))),
+            (RESULTS, partial(map, partial(result_record, keys=keys, scales=scales))),
+        ]
+        for kind, read in readers:
+            for source, own in self._rows(kind).items():
+                merge.apply(Batch(kind.name, source), read(own), len(own))
+        if keys.external:
+            codes = ", ".join(sorted(keys.external))
+            keys.report.note("", f"These have no row, so they are external courses: {codes}.")
+        return lessons
+
+    def _rows(self, kind: Kind) -> dict[Path, list[Row]]:
+        """By the file or folder that the user named. A row without its key is reported already."""
+        rows: dict[Path, list[Row]] = {}
+        for table in self._sources.tables:
+            if table.kind is kind:
+                keyed = (row for row in table.rows if row[kind.required[0]])
+                rows.setdefault(table.source, []).extend(keyed)
+        return rows
+
+    def _course(self, rules: Rules, row: Row) -> Record | None:
+        record = courses.course_record(row, self._keys, rules)
+        if record and not row["language"] and not self._keys.report.problems:
+            if self._keys.value(record.node, RG.language) and not self._options.replace:
+                record.guess(RG.language, [])
+            else:
+                courses.guess_language(record, row, self._lessons.speech(record.node))
+        return record

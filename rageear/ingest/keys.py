@@ -2,74 +2,94 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import Any
 
 from pyoxigraph import Literal, NamedNode, Triple
 
 from rageear import iris, suggestions
-from rageear.errors import InputError
 from rageear.ingest.records import Support
 from rageear.ingest.report import ImportReport
 from rageear.ingest.tables import Row
-from rageear.store.dataset import Dataset
+from rageear.store.dataset import EditableDataset
 from rageear.vocabulary import RDF, RG, Node
+
+_MOST_HINTS = 20
+"""Each takes a search through all keys."""
 
 
 class Register:
     """The courses, plans or students of the store and of this import, by their keys."""
 
-    def __init__(self, dataset: Dataset, base_iri: str, kind: str, key: NamedNode) -> None:
-        self._base_iri = base_iri
+    def __init__(self, keys: Keys, kind: str, key: NamedNode) -> None:
+        self.nodes: dict[str, Node] = {}
+        self._keys = keys
         self._kind = kind
-        self._dataset = dataset
-        self._key = key
-        self._nodes: dict[str, Any] | None = None
-        self._spellings: dict[str, set[str]] = {}
-
-    @property
-    def nodes(self) -> dict[str, Any]:
-        if self._nodes is None:
-            self._nodes = {}
-            for quad in self._dataset.match(None, self._key, private=True):
-                self._put(quad.object.value, quad.subject)  # type: ignore[union-attr]
-        return self._nodes
+        self._spellings: defaultdict[str, set[str]] = defaultdict(set)
+        self._hints: dict[str, str] = {}
+        for row in keys.dataset.select(f"SELECT * {{ ?node {key} ?key }}", private=True):
+            self._put(row["key"].value, row["node"])
 
     def spelling(self, key: str) -> str | None:
         """The known key that ``key`` stands for, in whatever case and spacing it is typed."""
         if key in self.nodes:
             return key
-        same = self._spellings.get(_folded(key), set())
+        same = self._spellings.get(folded(key), ())
         return next(iter(same)) if len(same) == 1 else None
 
-    def declare(self, key: str) -> str:
+    def declare(self, key: str, *, exactly: bool = False) -> str:
         """Make ``key`` known if it is new, and return its spelling."""
-        if known := self.spelling(key):
-            return known
-        self._put(key, iris.mint(self._base_iri, self._kind, key))
-        return key
+        if key not in self.nodes and (exactly or not self.spelling(key)):
+            self._put(key, self._keys.mint(self._kind, key))
+        return self.spelling(key) or key
 
-    def known(self, key: str) -> str:
-        if known := self.spelling(key):
-            return known
-        hint = suggestions.near(key, self.nodes) if len(self.nodes) < 5_000 else ""
-        raise InputError(f'there is no {self._kind} "{key[:60]}".{hint}')
+    def respell(self, old: str, new: str) -> None:
+        self._spellings[folded(old)].remove(old)
+        self._put(new, self.nodes.pop(old))
 
-    def _put(self, key: str, node: object) -> None:
+    def find(self, key: str, where: str) -> str | None:
+        """The spelling of a key that must be known. An unknown one is reported."""
+        known = self.spelling(key)
+        if key and not known and self._keys.complete:
+            if key not in self._hints and len(self._hints) < _MOST_HINTS:
+                self._hints[key] = suggestions.near(key, self.nodes)
+            message = f'there is no {self._kind} "{key[:60]}".{self._hints.get(key, "")}'
+            self._keys.report.refuse(where, message)
+        return known
+
+    def _put(self, key: str, node: Node) -> None:
         self.nodes[key] = node
-        self._spellings.setdefault(_folded(key), set()).add(key)
+        self._spellings[folded(key)].add(key)
 
 
 class Keys:
-    def __init__(self, dataset: Dataset, base_iri: str, report: ImportReport) -> None:
+    """``complete`` is false if a table could not be read, and so its keys are not known."""
+
+    def __init__(
+        self, dataset: EditableDataset, base_iri: str, report: ImportReport, *, complete: bool
+    ) -> None:
         self.dataset = dataset
         self.base_iri = base_iri
         self.report = report
-        self.courses = Register(dataset, base_iri, "course", RG.code)
-        self.plans = Register(dataset, base_iri, "plan", RG.planId)
-        self.students = Register(dataset, base_iri, "student", RG.studentId)
+        self.complete = complete
+        self.external: list[str] = []
+        """The codes that this import's rules name, and that were not known."""
         self._rows: dict[Node, Row] = {}
         self._parts: dict[tuple[Node, NamedNode], dict[Hashable, Node]] = {}
+
+    @cached_property
+    def courses(self) -> Register:
+        return Register(self, "course", RG.code)
+
+    @cached_property
+    def plans(self) -> Register:
+        return Register(self, "plan", RG.planId)
+
+    @cached_property
+    def students(self) -> Register:
+        return Register(self, "student", RG.studentId)
 
     def mint(self, kind: str, *keys: str) -> NamedNode:
         return iris.mint(self.base_iri, kind, *keys)
@@ -83,7 +103,7 @@ class Keys:
         key_of: Callable[[Node], Hashable],
     ) -> Node:
         """``minted``, unless it is new and ``whole`` has a part with this key under another IRI."""
-        if self.dataset.has(minted, private=True):
+        if self._parts.get((whole, link)) == {} or self.dataset.has(minted, private=True):
             return minted
         if (whole, link) not in self._parts:
             parts = self.dataset.objects(whole, link, private=True)
@@ -105,6 +125,8 @@ class Keys:
 
     def named_course(self, code: str) -> tuple[Node, Support]:
         """The course that a rule names, which is an external one if the catalogue lacks it."""
+        if not self.courses.spelling(code):
+            self.external.append(code)
         code = self.courses.declare(code)
         node = self.courses.nodes[code]
         return node, {
@@ -112,5 +134,5 @@ class Keys:
         }
 
 
-def _folded(key: str) -> str:
+def folded(key: str) -> str:
     return "".join(key.casefold().split())

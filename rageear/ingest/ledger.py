@@ -1,28 +1,33 @@
 """What each import last wrote, which is how the next one tells a steward's edit from its own.
 
-The ledger is a hidden graph with one triple for each imported node. It holds digests, not values.
+The ledger is a hidden graph with one triple for each imported node. Its literals do not depend on
+the base IRI, so a store can move.
 """
 
 from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from pyoxigraph import Literal, Quad, Triple
+from pyoxigraph import Literal, Quad
 
 from rageear.ingest.records import Slot
 from rageear.store.dataset import LEDGER
 from rageear.store.draft import Draft
-from rageear.vocabulary import Node
+from rageear.vocabulary import RGG, Node
+
+_RECEIPT = RGG.receipt
+_BASE = "<\t"
+"""Stands for the start of the base IRI. Neither JSON nor N-Triples ever holds a bare tab."""
 
 
 class Mark(NamedTuple):
     source: str
     """The kind of table (or ``rdf``) and, after a colon, a digest of the imported path."""
     given: str
-    """A digest of what the source gave: of a transcript's file, or else of the triples."""
+    """A digest of what the source gave: of a transcript's text, or else of the triples."""
     stored: str
     """A digest of the triples that were written."""
 
@@ -38,47 +43,67 @@ class Ledger:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._store = draft.dataset.store
+        self._base = f"<{draft.manifest.base_iri}"
         self._changed: dict[Node, Entry] = {}
 
-    def digest(self, triples: Iterable[Triple | Quad]) -> str:
-        """The same under any base IRI, so that a store can move."""
-        base = f"<{self._draft.manifest.base_iri}"
-        lines = {f"{t.subject} {t.predicate} {t.object}".replace(base, "<") for t in triples}
+    def digest(self, quads: Iterable[Quad]) -> str:
+        """Of the triples, whatever their order and graph."""
+        lines = {str(quad.triple).replace(self._base, _BASE) for quad in quads}
         return digest("\n".join(sorted(lines)).encode())
 
     def get(self, node: Node) -> Entry:
         if node in self._changed:
             return dict(self._changed[node])
-        quads = self._store.quads_for_pattern(node, LEDGER, None, LEDGER)
-        return next((_entry(quad.object) for quad in quads), {})
+        return next((self._entry(quad) for quad in self._saved(node)), {})
 
     def all(self) -> Iterator[tuple[Any, Entry]]:
-        """Every saved entry."""
-        for quad in self._store.quads_for_pattern(None, None, None, LEDGER):
-            yield quad.subject, _entry(quad.object)
+        """Every saved entry, with its node."""
+        return ((quad.subject, self._entry(quad)) for quad in self._saved(None))
 
     def put(self, node: Node, entry: Entry) -> None:
         self._changed[node] = entry
 
     def save(self) -> None:
-        for node in self._changed:
-            for quad in list(self._store.quads_for_pattern(node, LEDGER, None, LEDGER)):
-                self._store.remove(quad)
-        self._draft.dataset.extend_unrecorded(
-            [
-                Quad(node, LEDGER, _literal(entry), LEDGER)
-                for node, entry in self._changed.items()
-                if entry
-            ]
-        )
+        for quad in [quad for node in self._changed for quad in self._saved(node)]:
+            self._store.remove(quad)
+        quads = [self._quad(node, entry) for node, entry in self._changed.items() if entry]
+        self._draft.dataset.extend_unrecorded(quads)
         self._draft.must_publish |= bool(self._changed)
         self._changed = {}
 
+    def forget(self, nodes: Collection[Node]) -> None:
+        """Erase the entries of ``nodes``, and their names from the entries of others."""
+        names = [str(node) for node in nodes]
+        relative = [json.dumps(name, ensure_ascii=False)[1:-1] for name in names]
+        relative = [name.replace(self._base, _BASE) for name in relative]
+        for quad in self._saved(None):
+            if any(name in quad.object.value for name in relative):
+                marks = self._entry(quad).items()
+                kept = {s: m for s, m in marks if not {s.predicate, s.selector[1:]} & {*names}}
+                self.put(quad.subject, kept)
+        self._changed.update({node: {} for node in nodes})
+        self.save()
 
-def _entry(literal: Any) -> Entry:
-    return {Slot(*line[:3]): Mark(*line[3:]) for line in json.loads(literal.value)}
+    @property
+    def receipt(self) -> Any:
+        """What the latest import left for the next, as JSON."""
+        quads = self._saved(LEDGER, _RECEIPT)
+        return next((json.loads(quad.object.value) for quad in quads), None)
 
+    @receipt.setter
+    def receipt(self, value: Any) -> None:
+        for quad in list(self._saved(LEDGER, _RECEIPT)):
+            self._store.remove(quad)
+        self._store.add(Quad(LEDGER, _RECEIPT, Literal(json.dumps(value)), LEDGER))
 
-def _literal(entry: Entry) -> Literal:
-    lines = [[*slot, *mark] for slot, mark in entry.items()]
-    return Literal(json.dumps(lines, separators=(",", ":"), ensure_ascii=False))
+    def _saved(self, node: Node | None, predicate: Any = LEDGER) -> Iterator[Any]:
+        return self._store.quads_for_pattern(node, predicate, None, LEDGER)
+
+    def _entry(self, quad: Any) -> Entry:
+        lines = json.loads(quad.object.value.replace(_BASE, self._base))
+        return {Slot(*line[:3]): Mark(line[3], line[4], line[-1]) for line in lines}
+
+    def _quad(self, node: Node, entry: Entry) -> Quad:
+        lines = [slot + (m[:2] if m.given == m.stored else m) for slot, m in entry.items()]
+        text = json.dumps(lines, separators=(",", ":"), ensure_ascii=False)
+        return Quad(node, LEDGER, Literal(text.replace(self._base, _BASE)), LEDGER)

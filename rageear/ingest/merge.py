@@ -2,167 +2,207 @@
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from pyoxigraph import NamedNode, Quad, Triple
+from pyoxigraph import Quad, Triple
 
 from rageear.errors import Problem
 from rageear.ingest.ledger import Entry, Ledger, Mark, digest
-from rageear.ingest.records import Facts, Field, Record, Slot
+from rageear.ingest.records import CostlyField, Facts, Field, Record, Slot
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.progress import track
-from rageear.store.dataset import in_graph
 from rageear.store.draft import Draft
 from rageear.vocabulary import RDF, Node, short
+
+RDF_KIND = "rdf"
+
+_QUADS_AT_ONCE = 200_000
 
 
 @dataclass
 class Batch:
-    """The records of one table or RDF file."""
+    """The tables of one kind, or the RDF, in a file or folder that the user named."""
 
     kind: str
     path: Path
-    """The file or folder that the user named."""
-    records: list[Record]
-    given: set[tuple[Node, Slot]] = dataclasses.field(default_factory=set)
+    given: dict[Node, set[Slot]] = field(default_factory=dict)
     """The fields that it turned out to have, kept for ``--replace``."""
 
-    @property
+    @cached_property
     def source(self) -> str:
         return f"{self.kind}:{digest(bytes(self.path.resolve()))}"
+
+
+@dataclass
+class _Visit:
+    """One record on its way into the store."""
+
+    record: Record
+    source: str
+    entry: Entry
+    facts: Facts | None
+    """None for a node that is new."""
+    changed: list[Slot] = field(default_factory=list)
+
+    def stored(self, slot: Slot) -> set[Quad]:
+        return self.facts.in_slot(slot) if self.facts else set()
 
 
 class Merge:
     """A field follows the source unless a steward has changed it since the last import."""
 
     def __init__(self, draft: Draft, options: ImportOptions, report: ImportReport) -> None:
+        self.batches: list[Batch] = []
         self._draft = draft
         self._options = options
         self._report = report
         self._ledger = Ledger(draft)
-        self._nothing = self._ledger.digest([])
         self._added: list[Quad] = []
         self._removed: list[Quad] = []
         self._support: dict[Node, list[Triple]] = {}
 
-    def apply(self, batches: Sequence[Batch]) -> None:
-        for batch in batches:
-            source = batch.source
-            for record in track(batch.records, len(batch.records), f"Reading {batch.kind}"):
-                self._record(record, batch, source)
-            self._draft.dataset.remove(self._removed)
-            self._draft.insert(self._added)
-            self._added, self._removed = [], []
-            self._ledger.save()
-        missing = (
-            t
-            for node, t in self._support.items()
-            if not any(self._draft.dataset.asserted(node, RDF.type))
-        )
+    def apply(self, batch: Batch, records: Iterable[Record | None], count: int) -> None:
+        """Once the report holds a problem, records are only read, for the problems in them."""
+        self.batches.append(batch)
+        for record in track(records, count, f"Reading {batch.kind}"):
+            if record and not self._report.problems:
+                self._record(record, batch)
+            # The records of an RDF file may share blank nodes, and so must all see the same store.
+            if len(self._added) > _QUADS_AT_ONCE and batch.kind != RDF_KIND:
+                self._flush()
+        self._flush()
+
+    def finish(self) -> None:
+        """Add the shared nodes that fields refer to, and that no record has described."""
+        asserted = self._draft.dataset.asserted
+        missing = (ts for node, ts in self._support.items() if not any(asserted(node, RDF.type)))
         self._draft.insert([Quad(*triple) for triples in missing for triple in triples])
 
-    def _record(self, record: Record, batch: Batch, source: str) -> None:
-        self._draft.origins[record.node] = record.origin
-        before = self._ledger.get(record.node)
-        entry = dict(before)
-        facts = cache(partial(Facts, self._draft.dataset, record.node))
-        exists = self._draft.dataset.has(record.node, private=True)
-        if before and not exists and not self._options.overwrite:
-            self._report.note(
-                record.origin.place,
-                f"A steward deleted {record.name}, so it stays deleted. --overwrite restores it.",
-            )
-            batch.given.update((record.node, field.slot) for field in record.fields)
-            return
-        changed, given = [], set()
-        for field in record.fields:
-            wanted = self._wanted(field, entry)
-            if wanted is not None:
-                current = facts().in_slot(field.slot) if exists else set()
-                if self._field(record, field, wanted, current, entry, source):
-                    changed.append(field.slot)
-            mark = entry.get(field.slot)
-            if wanted is not None or (mark and mark.given == field.digest):
-                given.add(field.slot)
+    def _flush(self) -> None:
+        self._draft.dataset.remove(self._removed)
+        self._draft.insert(self._added)
+        self._added, self._removed = [], []
+        self._ledger.save()
+
+    def _record(self, record: Record, batch: Batch) -> None:
+        dataset, node = self._draft.dataset, record.node
+        self._draft.origins[node] = record.origin
+        before = self._ledger.get(node)
+        facts = Facts(dataset, node) if dataset.has(node, private=True) else None
+        visit = _Visit(record, batch.source, dict(before), facts)
+        if before and not facts and not self._options.overwrite:
+            message = f"A steward deleted {record.name}, so it stays deleted."
+            self._report.note(record.origin.place, f"{message} --overwrite restores it.")
+            given = set(before)
+        else:
+            given = {field.slot for field in record.fields if self._field(visit, field)}
+            self._count(visit)
         if self._options.replace:
-            batch.given.update((record.node, slot) for slot in given)
-        elif kept := [s for s, mark in entry.items() if s not in given and mark.source == source]:
-            self._report.note(
+            batch.given.setdefault(node, set()).update(given)
+        elif kept := [s for s, m in before.items() if s not in given and m.source == batch.source]:
+            self._report.note_once(
+                (batch.source, _columns(record, kept)),
                 record.origin.place,
-                f"It no longer gives {_columns(record, kept)} of {record.name}. "
-                "The stored values are kept; --replace removes them.",
+                f"It no longer gives {_columns(record, kept)} of {record.name}. Here and in any "
+                "such row the stored values are kept; --replace removes them.",
             )
-        if entry != before:
-            self._ledger.put(record.node, entry)
-        self._count(record, changed, exists=exists)
+        if visit.entry != before:
+            self._ledger.put(node, visit.entry)
 
-    def _wanted(self, field: Field, entry: Entry) -> set[Triple] | None:
-        """The field's triples, or None if the source says nothing new of it."""
-        mark = entry.get(field.slot)
-        if not callable(field.triples):
-            if not (field.triples or mark):
-                return None
-            field.digest = self._ledger.digest(field.triples)
-        if mark and mark.given == field.digest and not self._options.overwrite:
+    def _field(self, visit: _Visit, field: Field | CostlyField) -> bool:
+        """Bring one field up to date. False if it turns out that the source does not give it."""
+        slot, mark = field.slot, visit.entry.get(field.slot)
+        if isinstance(field, CostlyField):
+            given = field.digest
+        elif self._says_nothing(visit, field):
+            return True
+        else:
+            given = self._ledger.digest(field.quads)
+        if mark and mark.given == given and not self._options.overwrite:
+            if mark.source.startswith(RDF_KIND) and not visit.source.startswith(RDF_KIND):
+                visit.entry[slot] = mark._replace(source=visit.source)  # a table takes over
+            return True
+        wanted = field.make() if isinstance(field, CostlyField) else field.quads
+        if wanted is None:
+            return False
+        if (stored := self._write(visit, slot, wanted)) is None:
+            return True
+        if isinstance(field, Field):
+            self._support.update(field.support or {})
+        if stored:
+            as_given = stored is wanted and isinstance(field, Field)
+            written = given if as_given else self._ledger.digest(stored)
+            visit.entry[slot] = Mark(visit.source, given, written)
+        else:
+            del visit.entry[slot]
+        return True
+
+    def _says_nothing(self, visit: _Visit, field: Field) -> bool:
+        """A guess fills a gap, and under ``--replace`` also follows a value that is withdrawn."""
+        marked = field.slot in visit.entry
+        if not field.is_guess:
+            return not (field.quads or marked)
+        if marked:
+            return not self._options.replace
+        return not field.quads or bool(visit.stored(field.slot._replace(selector="*")))
+
+    def _write(self, visit: _Visit, slot: Slot, wanted: list[Quad]) -> Collection[Quad] | None:
+        """Put ``wanted`` in the slot, and return what it then holds; None after a conflict."""
+        current = visit.stored(slot)
+        held, asked = ({quad.triple for quad in quads} for quads in (current, wanted))
+        if held == asked or (slot.selector == "_" and _outline(held) == _outline(asked)):
+            return current
+        if not self._options.overwrite and self._was_edited(visit.entry, slot, current):
+            self._conflict(visit, slot, held, asked)
             return None
-        return field.triples() if callable(field.triples) else field.triples
+        self._removed += (quad for quad in current if quad.triple not in asked)
+        self._added += (quad for quad in wanted if quad.triple not in held) if held else wanted
+        visit.changed.append(slot)
+        return wanted
 
-    def _field(
-        self,
-        record: Record,
-        field: Field,
-        wanted: set[Triple],
-        current: set[Quad],
-        entry: Entry,
-        source: str,
-    ) -> bool:
-        """Bring one field up to date, and say whether that changed the graph."""
-        stored = {quad.triple for quad in current}
-        mark = entry.get(field.slot)
-        if stored != wanted and not self._options.overwrite:
-            last = mark.stored if mark else self._nothing
-            if (self._ledger.digest(stored) if stored else self._nothing) != last:
-                self._conflict(record, field.slot, stored, wanted)
-                return False
-        graph = field.graph or record.graph
-        self._removed += (quad for quad in current if quad.triple not in wanted)
-        self._added += (in_graph(triple, graph) for triple in wanted - stored)
-        self._support.update(field.support)
-        given = str(field.digest)
-        written = self._ledger.digest(wanted) if callable(field.triples) else given
-        entry[field.slot] = Mark(source, given, written)
-        if not wanted:
-            del entry[field.slot]
-        return stored != wanted
+    def _was_edited(self, entry: Entry, slot: Slot, current: set[Quad]) -> bool:
+        """An RDF file may correct what a table gave. To a table, that is a steward's edit."""
+        written = {entry[s].stored for s in (slot, slot.as_in_tables()) if s in entry}
+        return self._ledger.digest(current) not in written if written else bool(current)
 
-    def _conflict(
-        self, record: Record, slot: Slot, stored: set[Triple], wanted: set[Triple]
-    ) -> None:
+    def _conflict(self, visit: _Visit, slot: Slot, held: set[Triple], asked: set[Triple]) -> None:
         def values(triples: set[Triple]) -> str:
             return ", ".join(sorted(short(triple.object) for triple in triples)) or "nothing"
 
-        message = "Both a steward and the source changed this. The steward's version is kept"
-        if slot.selector[0] == "@":
-            message += f": {values(stored)}, where the source has {values(wanted)}"
+        record = visit.record
+        if slot in visit.entry:
+            message = "Both a steward and the source changed this. The steward's version is kept"
+        else:
+            message = "The store has another version, from a steward or an RDF file. It is kept"
+        if slot.selector[0] in "@~":
+            message += f": {values(held)}, where the source has {values(asked)}"
         where = f"{record.origin.place}, {record.name}, {_columns(record, [slot])}"
         self._report.conflicts.append(Problem(where, f"{message}. --overwrite takes the source's."))
 
-    def _count(self, record: Record, changed: list[Slot], *, exists: bool) -> None:
-        report = self._report
-        if not changed:
+    def _count(self, visit: _Visit) -> None:
+        report, record = self._report, visit.record
+        if not visit.changed:
             report.unchanged[record.kind] += 1
-        elif exists:
+        elif visit.facts:
             report.updated[record.kind] += 1
-            report.changes.append(f"update {record.name}: {_columns(record, changed)}")
+            report.changes.append(f"update {record.name}: {_columns(record, visit.changed)}")
         else:
             report.added[record.kind] += 1
             report.changes.append(f"add {record.name}")
 
 
+def _outline(triples: Iterable[Triple]) -> list[str]:
+    """The triples of each subject, without the labels of blank nodes."""
+    about: dict[object, list[str]] = {}
+    for triple in triples:
+        about.setdefault(triple.subject, []).append(re.sub(r"^_:\S+|_:\w+$", "_", str(triple)))
+    return sorted("\n".join(sorted(lines)) for lines in about.values())
+
+
 def _columns(record: Record, slots: Iterable[Slot]) -> str:
-    names = (record.origin.columns.get(NamedNode(slot.predicate), str(slot)) for slot in slots)
+    names = (record.origin.columns.get(slot.term) or short(slot.term) for slot in slots)
     return ", ".join(dict.fromkeys(names))

@@ -1,28 +1,28 @@
-"""The records, and the ontology extensions, of an RDF file."""
+"""Read an RDF file, and turn its data into records."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterator, Set
 from pathlib import Path
 from typing import Any
 
-from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, Triple
+from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat
 
 from rageear.errors import InputError
 from rageear.ingest import files
 from rageear.ingest.ledger import digest
-from rageear.ingest.records import Field, Record, Slot, language_selector
+from rageear.ingest.records import Field, Record, Slot, language
 from rageear.rdf_input import parse_rdf
 from rageear.schema import unsupported_syntax
-from rageear.store.dataset import as_stored
+from rageear.store.dataset import as_stored, in_graph
 from rageear.store.draft import check_writable
 from rageear.store.problems import Origin
 from rageear.vocabulary import RDFS, RG, SKOS, Node, short
 
 RDF_SUFFIXES = {
-    *(".ttl", ".trig", ".nt", ".nq", ".n3", ".jsonld", ".rdf", ".owl", ".rdfs", ".xml"),
+    *(".ttl", ".trig", ".nt", ".nq", ".n3", ".jsonld", ".rdf", ".owl", ".rdfs"),
     *(".owx", ".ofn", ".omn", ".obo"),
 }
 
@@ -53,7 +53,7 @@ def rdf_records(quads: list[Quad], name: str, single_valued: Set[NamedNode]) -> 
         check_writable(graph)
     about: defaultdict[Any, list[Quad]] = defaultdict(list)
     for quad in _with_stable_blank_nodes(quads):
-        about[quad.subject].append(quad)
+        about[quad.subject].append(in_graph(as_stored(quad.triple), quad.graph_name))
     attached = {q.object for own in about.values() for q in own if isinstance(q.object, BlankNode)}
     origin, records = Origin(name), []
     covered: set[Node] = set()
@@ -62,24 +62,22 @@ def rdf_records(quads: list[Quad], name: str, single_valued: Set[NamedNode]) -> 
             continue
         fields: dict[Slot, Field] = {}
         for quad in about[node]:
-            triple = as_stored(quad.triple)
-            slot = Slot.of(quad.predicate, _selector(triple, single_valued), quad.graph_name)
-            triples = fields.setdefault(slot, Field(slot, set(), graph=quad.graph_name)).triples
-            assert isinstance(triples, set)
-            triples.update([triple, *_below(triple.object, about, covered)])
+            slot = Slot.of(quad.predicate, _selector(quad, single_valued), quad.graph_name)
+            field = fields.setdefault(slot, Field(slot, []))
+            field.quads += [quad, *_below(quad.object, about, covered)]
         records.append(Record(node, "resource", short(node), origin, fields=[*fields.values()]))
     return records
 
 
-def _selector(triple: Triple, single_valued: Set[NamedNode]) -> str:
-    if isinstance(triple.object, BlankNode):
+def _selector(quad: Quad, single_valued: Set[NamedNode]) -> str:
+    if isinstance(quad.object, BlankNode):
         return "_"
-    if triple.predicate in single_valued or triple.predicate in _ONE_FOR_EACH_LANGUAGE:
-        return language_selector(triple.object)
-    return f"={triple.object}"
+    if quad.predicate in single_valued or quad.predicate in _ONE_FOR_EACH_LANGUAGE:
+        return f"~{language(quad.object)}"
+    return f"={quad.object}"
 
 
-def _below(value: object, about: dict[Any, list[Quad]], covered: set[Node]) -> Iterable[Triple]:
+def _below(value: object, about: dict[Any, list[Quad]], covered: set[Node]) -> Iterator[Quad]:
     """The triples of a blank node and of those that it leads to, which become ``covered``."""
     waiting, seen = [value], set()
     while waiting:
@@ -87,7 +85,7 @@ def _below(value: object, about: dict[Any, list[Quad]], covered: set[Node]) -> I
         if isinstance(node, BlankNode) and node not in seen:
             seen.add(node)
             for quad in about.get(node, ()):
-                yield as_stored(quad.triple)
+                yield quad
                 waiting.append(quad.object)
     covered |= seen
 
@@ -102,7 +100,7 @@ def _with_stable_blank_nodes(quads: list[Quad]) -> list[Quad]:
             mentions[blank].append(quad)
         if not blanks:
             plain.append(quad)
-    names: dict[object, BlankNode] = {}
+    names: dict[Any, Any] = {}
     copies: Counter[str] = Counter()
     for first in mentions:
         if first in names:
@@ -121,5 +119,5 @@ def _with_stable_blank_nodes(quads: list[Quad]) -> list[Quad]:
         names.update(
             (blank, BlankNode(f"b{key}x{copies[key]}x{n}")) for blank, n in numbers.items()
         )
-        plain += (Quad(*(names.get(term, term) for term in quad)) for quad in connected)  # type: ignore[arg-type]
+        plain += (Quad(*(names.get(term, term) for term in quad)) for quad in connected)
     return plain

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import cache, cached_property
+from typing import NamedTuple
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple
 
 from rageear.ingest.report import ImportReport
 from rageear.ingest.tables import Row
-from rageear.store.dataset import Dataset, as_stored
+from rageear.store.dataset import Dataset
 from rageear.store.problems import Origin
-from rageear.vocabulary import DEFAULT, PRIVATE, RDF, RG, Graph, Node, Term, node_named, short
+from rageear.vocabulary import DEFAULT, PRIVATE, RDF, RG, Graph, Node, Term, node_named
 
 _OWNING = {RG.hasChunk, RG.requires, RG.option}
 """The objects of these exist only as parts of their subject."""
@@ -21,110 +22,147 @@ _OWNING = {RG.hasChunk, RG.requires, RG.option}
 Support = Mapping[Node, list[Triple]]
 """Shared nodes that a field refers to, such as a discipline. Each is added if it is missing."""
 
-Cells = Mapping[str, tuple[NamedNode, Callable[[str], Any]]]
+Cells = Mapping[str, tuple[NamedNode, Callable[[str], Term | Sequence[Term]]]]
 """For each column, the property that it gives and the function that reads it."""
 
 
 class Slot(NamedTuple):
-    """The triples about a node that one field governs. All three parts are text, to be stored."""
+    """The triples about a node that one field governs. All three parts are text, to be stored.
+
+    ========= ==================================================
+    ``@tag``  the values in a language, or with none
+    ``~tag``  the same, as an RDF file gave them
+    ``=term`` one value among others
+    ``^node`` the link from that node to this one
+    ``_``     the blank nodes, with their triples
+    ``*``     all values, with the parts that they own
+    ========= ==================================================
+    """
 
     graph: str
     predicate: str
     selector: str
-    """``@tag``: the values in a language, or with none; ``=term``: one value; ``^node``: the link
-    from that node; ``_``: the blank nodes, with their triples; ``*``: all, with their parts."""
 
-    @classmethod
-    def of(cls, predicate: NamedNode, selector: str = "@", graph: Graph = DEFAULT) -> Slot:
-        return cls(graph_key(graph), predicate.value, selector)
+    @staticmethod
+    def of(predicate: NamedNode, selector: str = "@", graph: Graph = DEFAULT) -> Slot:
+        """The write path decides between the default and the private graph, so they are one."""
+        return Slot("" if graph in (DEFAULT, PRIVATE) else str(graph), str(predicate), selector)
 
-    def __str__(self) -> str:
-        return short(NamedNode(self.predicate))
+    @property
+    def term(self) -> NamedNode:
+        return NamedNode(self.predicate[1:-1])
 
-
-def graph_key(graph: Graph) -> str:
-    """The write path decides between the default and the private graph, so they count as one."""
-    return "" if graph in {DEFAULT, PRIVATE} else str(graph)
-
-
-def language_selector(value: object) -> str:
-    return "@" + (value.language or "") if isinstance(value, Literal) else "@"
+    def as_in_tables(self) -> Slot:
+        if self.selector[0] != "~":
+            return self
+        return self._replace(selector="@" + self.selector[1:])
 
 
-@dataclass
+def language(value: object) -> str:
+    return value.language or "" if isinstance(value, Literal) else ""
+
+
+@dataclass(slots=True)
 class Field:
     slot: Slot
-    triples: set[Triple] | Callable[[], set[Triple] | None]
-    """A function is called only if :attr:`digest` is new. It returns None for "nothing given"."""
-    digest: str | None = None
-    support: Support = field(default_factory=dict)
-    graph: Graph | None = None
-    """Where its triples go, if not in the record's graph."""
+    quads: list[Quad]
+    support: Support | None = None
+    is_guess: bool = False
+    """It fills a gap, such as a missing title, and gives way to any value that is stated."""
 
 
-@dataclass
+@dataclass(slots=True)
+class CostlyField:
+    """A field whose quads are made only if ``digest`` is new. None stands for "nothing given"."""
+
+    slot: Slot
+    digest: str
+    make: Callable[[], list[Quad] | None]
+
+
+@dataclass(slots=True)
 class Record:
     node: Node
     kind: str
     name: str
     origin: Origin
     graph: Graph = DEFAULT
-    fields: list[Field] = field(default_factory=list)
+    fields: list[Field | CostlyField] = field(default_factory=list)
 
     def typed(self, kind: NamedNode) -> Record:
-        self.fields.append(
-            Field(Slot.of(RDF.type, f"={kind}"), {Triple(self.node, RDF.type, kind)})
-        )
+        quad = Quad(self.node, RDF.type, kind, self.graph)
+        self.fields.append(Field(_slot(RDF.type, f"={kind}"), [quad]))
         return self
 
+    def part_of(self, whole: Node, predicate: NamedNode) -> None:
+        quad = Quad(whole, predicate, self.node, self.graph)
+        self.fields.append(Field(Slot.of(predicate, f"^{whole}"), [quad]))
+
     def set(
-        self, predicate: NamedNode, values: Term | list[Term] | None, support: Support | None = None
+        self,
+        predicate: NamedNode,
+        values: Term | Sequence[Term] | None,
+        support: Support | None = None,
     ) -> None:
         """Give the property these values. None says nothing of it; an empty list says "none"."""
         if values is not None:
-            listed: Iterable[Term] = values if isinstance(values, list) else [values]
-            triples = {as_stored(Triple(self.node, predicate, value)) for value in listed}
-            self.fields.append(Field(Slot.of(predicate), triples, support=support or {}))
+            self.fields.append(Field(_slot(predicate), self._quads(predicate, values), support))
+
+    def guess(self, predicate: NamedNode, values: Term | Sequence[Term]) -> None:
+        self.fields.append(Field(_slot(predicate), self._quads(predicate, values), is_guess=True))
 
     def read(self, row: Row, cells: Cells, report: ImportReport) -> None:
         for column, (predicate, parse) in cells.items():
             self.set(predicate, row.read(column, parse, report))
 
-    def part_of(self, whole: Node, predicate: NamedNode) -> None:
-        triple = Triple(whole, predicate, self.node)
-        self.fields.append(Field(Slot.of(predicate, f"^{whole}"), {triple}))
+    def _quads(self, predicate: NamedNode, values: Term | Sequence[Term]) -> list[Quad]:
+        listed = [values] if isinstance(values, Term) else values
+        return [Quad(self.node, predicate, value, self.graph) for value in listed]
+
+
+_slot = cache(Slot.of)
 
 
 class Facts:
-    """What is asserted about one node, by slot."""
+    """What is asserted about one node, by slot. The store is read on first use."""
 
     def __init__(self, dataset: Dataset, node: Node) -> None:
         self._dataset = dataset
         self._node = node
-        self.quads = list(dataset.asserted(node))
-        self._slots: defaultdict[Slot, list[Quad]] = defaultdict(list)
-        for quad in self.quads:
-            value, graph, predicate = quad.object, graph_key(quad.graph_name), quad.predicate.value
-            exact = "_" if isinstance(value, BlankNode) else f"={value}"
-            for selector in ("*", exact, language_selector(value)):
-                self._slots[Slot(graph, predicate, selector)].append(quad)
+
+    @cached_property
+    def quads(self) -> list[Quad]:
+        return list(self._dataset.asserted(self._node))
 
     def in_slot(self, slot: Slot) -> set[Quad]:
-        if slot.selector.startswith("^"):
+        if slot.selector[0] == "^":
             whole = node_named(slot.selector[1:])
-            return set(self._dataset.asserted(whole, NamedNode(slot.predicate), self._node))
-        quads = self._slots.get(slot, [])
-        return self.with_parts(quads) if slot.selector in {"*", "_"} else set(quads)
+            return set(self._dataset.asserted(whole, slot.term, self._node))
+        quads = self._by_slot.get(slot.as_in_tables(), [])
+        if slot.selector in {"*", "_"}:
+            return self.with_parts(quads, named=slot.selector == "*")
+        return set(quads)
 
-    def with_parts(self, quads: Iterable[Quad]) -> set[Quad]:
-        found, waiting = set(quads), list(quads)
+    def with_parts(self, quads: Iterable[Quad], *, named: bool = True) -> set[Quad]:
+        waiting = list(quads)
+        found = set(waiting)
         while waiting:
             quad = waiting.pop()
             part = quad.object
             if isinstance(part, BlankNode) or (
-                isinstance(part, NamedNode) and quad.predicate in _OWNING
+                named and isinstance(part, NamedNode) and quad.predicate in _OWNING
             ):
                 new = set(self._dataset.asserted(part)) - found
                 found |= new
                 waiting += new
         return found
+
+    @cached_property
+    def _by_slot(self) -> dict[Slot, list[Quad]]:
+        slots = defaultdict(list)
+        for quad in self.quads:
+            value = quad.object
+            exact = "_" if isinstance(value, BlankNode) else f"={value}"
+            for selector in ("*", exact, f"@{language(value)}"):
+                slots[Slot.of(quad.predicate, selector, quad.graph_name)].append(quad)
+        return slots

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
+from typing import Any
 
-from pyoxigraph import Quad
+from pyoxigraph import NamedNode, Quad
 
 from rageear.errors import Problem
+from rageear.ingest.kinds import COURSES, LESSONS, RESULTS, STUDENTS
 from rageear.ingest.ledger import Entry, Ledger
-from rageear.ingest.merge import Batch
+from rageear.ingest.merge import RDF_KIND, Batch
 from rageear.ingest.records import Facts, Slot
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.store.draft import Draft
 from rageear.store.problems import describe
-from rageear.vocabulary import RDF, RG, Node
+from rageear.vocabulary import RDF, RG, Node, short
 
 _PARTS = {RG.hasLesson, RG.hasEntry, RG.hasResult}
 _RULES = (RG.optionCourse, RG.corequisite, RG.excludes, RG.equivalentTo)
@@ -34,42 +36,51 @@ def remove_stale(
 ) -> None:
     ledger = Ledger(draft)
     entries = dict(ledger.all())
-    given = set().union(*(batch.given for batch in batches))
+    given: defaultdict[Node, set[Slot]] = defaultdict(set)
+    for batch in batches:
+        for node, slots in batch.given.items():
+            given[node] |= slots
     sources = _replaced_sources(batches, entries)
-    removal = _Removal(draft, ledger, {node for node, _ in given}, options, report)
-    for node, entry in sorted(entries.items(), key=lambda item: str(item[0])):
-        stale = [
-            s for s, mark in entry.items() if mark.source in sources and (node, s) not in given
-        ]
-        if stale:
-            removal.drop(node, stale)
+    stale = {
+        node: {s for s, mark in entry.items() if mark.source in sources} - given.get(node, set())
+        for node, entry in entries.items()
+    }
+    removal = _Removal(draft, ledger, given.keys(), options, report)
+    for node in sorted((node for node in stale if stale[node]), key=str):
+        removal.drop(node, stale[node])
     removal.finish()
 
 
-def _replaced_sources(batches: Sequence[Batch], entries: dict[Node, Entry]) -> set[str]:
-    """An import replaces earlier ones from the same path, and those that it mostly repeats.
+def _replaced_sources(batches: Sequence[Batch], entries: Mapping[Node, Entry]) -> set[str]:
+    """An import replaces earlier ones of its kinds from the same path, and those that it repeats.
 
     So next year's export may lie in a new folder, while another faculty's is left alone.
-    Only tables of the kinds now given are replaced.
     """
-    nodes: defaultdict[str, set[Node]] = defaultdict(set)
-    fields: defaultdict[str, set[tuple[Node, Slot]]] = defaultdict(set)
+    earlier: defaultdict[str, set[object]] = defaultdict(set)
     for node, entry in entries.items():
         for slot, mark in entry.items():
-            nodes[mark.source].add(node)
-            fields[mark.source].add((node, slot))
-    replaced = set()
-    for batch in batches:
-        own = {record.node for record in batch.records}
-        for source in (source for source in nodes if source.startswith(f"{batch.kind}:")):
             # Two RDF files may well describe the same nodes, so there the fields must agree.
-            old, new = (
-                (fields[source], batch.given) if batch.kind == "rdf" else (nodes[source], own)
-            )
-            shared = len(old & new)
-            if source == batch.source or (shared and 2 * shared >= min(len(old), len(new))):
-                replaced.add(source)
+            earlier[mark.source].add((node, slot) if mark.source.startswith(RDF_KIND) else node)
+    replaced = {batch.source for batch in batches}
+    for batch in batches:
+        now: Set[object] = batch.given.keys()
+        if batch.kind == RDF_KIND:
+            now = {(node, slot) for node, slots in batch.given.items() for slot in slots}
+        same_kind = (source for source in earlier if source.startswith(f"{batch.kind}:"))
+        replaced.update(s for s in same_kind if _repeats(now, earlier[s], batch.kind))
+    if any(batch.kind == LESSONS.name for batch in batches):  # they may all have new names
+        paths = (s.partition(":")[2] for s in replaced if s.startswith(f"{COURSES.name}:"))
+        replaced |= {f"{LESSONS.name}:{path}" for path in paths}
     return replaced
+
+
+def _repeats(now: Set[object], before: Set[object], kind: str) -> bool:
+    shared = len(now & before)
+    # One term's results, which settle the last term's enrolments, do not stand for all years.
+    if kind in {STUDENTS.name, RESULTS.name}:
+        return 2 * shared > len(before)
+    sizes = len(now), len(before)
+    return 2 * shared > min(sizes) or 2 * shared >= max(sizes)
 
 
 class _Removal:
@@ -77,7 +88,7 @@ class _Removal:
         self,
         draft: Draft,
         ledger: Ledger,
-        given: set[Node],
+        given: Set[Node],
         options: ImportOptions,
         report: ImportReport,
     ) -> None:
@@ -89,50 +100,20 @@ class _Removal:
         self._report = report
         self._doomed: set[Quad] = set()
 
-    def drop(self, node: Node, stale: list[Slot]) -> None:
+    def drop(self, node: Node, stale: set[Slot]) -> None:
+        """A node goes whole if the source gave its types; otherwise only those fields go."""
         entry, facts = self._ledger.get(node), Facts(self._dataset, node)
-        stale = [slot for slot in stale if slot in entry]
-        if not stale:
-            return
-        name = describe(node, [self._dataset])
-        quads = {slot: facts.in_slot(slot) for slot in stale}
-        edited = [s for s in stale if quads[s] and self._ledger.digest(quads[s]) != entry[s].stored]
-        doomed = set().union(*quads.values())
-        types = [quad.object for quad in facts.quads if quad.predicate == RDF.type]
-        whole = bool(types) and all(q in doomed for q in facts.quads if q.predicate == RDF.type)
-        parts = [quad for quad in facts.quads if whole and quad.predicate in _PARTS]
-        if whole:
-            imported = set().union(*map(facts.in_slot, entry), parts)
-            edited += [Slot.of(quad.predicate) for quad in facts.quads if quad not in imported]
-        if edited and not self._overwrite:
-            fields = ", ".join(sorted(set(map(str, edited))))
-            message = "The source no longer has this, but a steward changed it, so it is kept."
-            self._report.conflicts.append(
-                Problem(f"{name}, {fields}", f"{message} --overwrite removes it.")
-            )
-            if whole:
-                return
-            stale = [slot for slot in stale if slot not in edited]
-            doomed = set().union(*(quads[slot] for slot in stale))
-        self._ledger.put(node, {} if whole else {s: m for s, m in entry.items() if s not in stale})
-        self._doomed |= doomed
-        if whole:
-            self._doomed |= facts.with_parts(facts.quads)
-            self._report.removed[next((_KINDS[t] for t in types if t in _KINDS), "resource")] += 1
-            self._report.changes.append(f"remove {name}")
-            for part in parts:
-                self._drop_part(part.object, part, name)  # type: ignore[arg-type]
-        elif doomed:
-            self._report.changes.append(f"clear {name}: {', '.join(sorted(set(map(str, stale))))}")
-
-    def _drop_part(self, part: Node, link: Quad, whole: str) -> None:
-        if len(self._dataset.subjects(link.predicate, part, private=True)) > 1:
-            return
-        if part in self._given:
-            message = f"it belongs to {whole}, which is no longer in its own table"
-            self._report.refuse(self._origins[part].place, message)
-        else:
-            self.drop(part, list(self._ledger.get(part)))
+        stale = stale & entry.keys()
+        quads = {quad for slot in stale for quad in facts.in_slot(slot)}
+        types = {quad for quad in facts.quads if quad.predicate == RDF.type}
+        whole = node not in self._given and bool(types & quads) and types <= quads
+        if whole and not self._is_kept(node, set(self._edits(node))):
+            self._remove(node)
+        elif stale and not whole:
+            edited = {slot for slot in stale if self._was_edited(facts, entry, slot)}
+            if self._is_kept(node, {slot.term for slot in edited}):
+                stale -= edited
+            self._clear(node, facts, stale)
 
     def finish(self) -> None:
         """A removed course that other courses' rules still name lives on as an external one."""
@@ -140,8 +121,60 @@ class _Removal:
         dataset.remove(self._doomed)
         self._ledger.save()
         for code in (quad for quad in self._doomed if quad.predicate == RG.code):
-            course: Node = code.subject  # type: ignore[assignment]
+            course: Any = code.subject
             named = any(any(dataset.asserted(None, rule, course)) for rule in _RULES)
             taken = dataset.has(None, RG.resultCourse, course, private=True)
             if named and not taken and not any(dataset.asserted(course)):
                 dataset.add([code, Quad(course, RDF.type, RG.ExternalCourse)])
+
+    def _was_edited(self, facts: Facts, entry: Entry, slot: Slot) -> bool:
+        quads = facts.in_slot(slot)
+        return bool(quads) and self._ledger.digest(quads) != entry[slot].stored
+
+    def _edits(self, node: Node) -> Iterator[NamedNode]:
+        """The properties of a node, or of its parts, that a steward has changed or added."""
+        entry, facts = self._ledger.get(node), Facts(self._dataset, node)
+        intact = (slot for slot in entry if not self._was_edited(facts, entry, slot))
+        imported = {quad for slot in intact for quad in facts.in_slot(slot)}
+        for quad in facts.quads:
+            if quad.predicate not in _PARTS:
+                yield from [quad.predicate] if quad not in imported else []
+            elif (part := self._own_part(quad)) and any(self._edits(part)):
+                yield quad.predicate
+
+    def _own_part(self, link: Any) -> Node | None:
+        """A lesson that another course shares outlives this one."""
+        owners = self._dataset.subjects(link.predicate, link.object, private=True)
+        return link.object if len(owners) == 1 else None
+
+    def _is_kept(self, node: Node, edits: set[NamedNode]) -> bool:
+        if not edits or self._overwrite:
+            return False
+        where = ", ".join([describe(node, [self._dataset]), *sorted(map(short, edits))])
+        message = "The source no longer has this, but a steward changed it, so it is kept."
+        self._report.conflicts.append(Problem(where, f"{message} --overwrite removes it."))
+        return True
+
+    def _clear(self, node: Node, facts: Facts, slots: set[Slot]) -> None:
+        entry = self._ledger.get(node)
+        self._ledger.put(node, {slot: mark for slot, mark in entry.items() if slot not in slots})
+        if quads := {quad for slot in slots for quad in facts.in_slot(slot)}:
+            self._doomed |= quads
+            fields = ", ".join(sorted({short(slot.term) for slot in slots}))
+            self._report.changes.append(f"clear {describe(node, [self._dataset])}: {fields}")
+
+    def _remove(self, node: Node) -> None:
+        facts, name = Facts(self._dataset, node), describe(node, [self._dataset])
+        links = (quad for link in _PARTS for quad in self._dataset.asserted(None, link, node))
+        self._doomed.update(facts.with_parts(facts.quads), links)
+        self._ledger.put(node, {})
+        kinds = (_KINDS.get(quad.object) for quad in facts.quads if quad.predicate == RDF.type)
+        self._report.removed[next(filter(None, kinds), "resource")] += 1
+        self._report.changes.append(f"remove {name}")
+        parts = (self._own_part(quad) for quad in facts.quads if quad.predicate in _PARTS)
+        for part in filter(None, parts):
+            if part in self._given:
+                message = f"it belongs to {name}, which is no longer in its own table"
+                self._report.refuse(self._origins[part].place, message)
+            elif not self._doomed.issuperset(self._dataset.asserted(part)):
+                self._remove(part)

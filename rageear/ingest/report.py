@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -40,9 +40,16 @@ class ImportReport:
     problems: list[Problem] = field(default_factory=list, repr=False)
     embedded: int = 0
     version: int | None = None
+    _noted: set[Hashable] = field(default_factory=set, repr=False)
 
     def note(self, where: str, message: str) -> None:
         self.notes.append(Problem(where, message))
+
+    def note_once(self, topic: Hashable, where: str, message: str) -> None:
+        """For what would be as true of a thousand further rows."""
+        if topic not in self._noted:
+            self._noted.add(topic)
+            self.note(where, message)
 
     def refuse(self, where: str, message: str) -> None:
         self.problems.append(Problem(where, message.rstrip(".") + "." * (message[-1] != "?")))

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import Literal, NamedNode, Quad, Triple
 
-from rageear.curriculum import prerequisites
-from rageear.curriculum.prerequisites import Prerequisites
+from rageear.curriculum.prerequisites import Group, Pass
 from rageear.errors import InputError
-from rageear.ingest import cells
+from rageear.ingest import cells, wording
+from rageear.ingest.codes import Codes
 from rageear.ingest.keys import Keys
 from rageear.ingest.records import Field, Record, Slot
+from rageear.ingest.scales import Scales
 from rageear.ingest.tables import Row
-from rageear.vocabulary import RDF, RDFS, RG, Node, Term
+from rageear.vocabulary import RDF, RG, Node
 
-COLUMNS = {
+RULE_COLUMNS = {
     RG.prerequisiteText: "prerequisites",
     RG.requires: "prerequisites",
     RG.toCheck: "prerequisites",
@@ -30,136 +30,93 @@ COLUMNS = {
 }
 
 
-@dataclass(frozen=True)
-class Scale:
-    node: Node
-    triples: list[Triple]
+class Rules:
+    """Made once all of the import's courses are declared."""
 
-    def holds(self, grade: Literal) -> bool:
-        values = [
-            (t.predicate, t.object.value) for t in self.triples if isinstance(t.object, Literal)
-        ]
-        ends = sorted(float(v) for p, v in values if p in {RG.worstGrade, RG.bestGrade})
-        if not ends:
-            return any(p == RDFS.label and v.upper() == grade.value.upper() for p, v in values)
-        return (
-            bool(re.fullmatch(r"\d+(\.\d+)?", grade.value))
-            and ends[0] <= float(grade.value) <= ends[-1]
-        )
-
-
-class Scales:
-    """The grade scale of each course, from this import's rows or else from the store."""
-
-    def __init__(self, rows: Iterable[Row], keys: Keys) -> None:
+    def __init__(self, keys: Keys, scales: Scales) -> None:
         self._keys = keys
-        self._scales: dict[Node, Scale | None] = {}
-        for row in rows:
-            if scale := row.read("grade_scale", self._parse, keys.report):
-                self._scales[keys.courses.nodes[keys.courses.known(row["code"])]] = scale
+        self._scales = scales
+        self._codes = Codes(keys.courses.nodes, keys.courses.spelling)
 
-    def of(self, course: Node) -> Scale | None:
-        if course not in self._scales:
-            dataset, node = self._keys.dataset, self._keys.value(course, RG.gradeScale)
-            parts = [node, *dataset.objects(node, RG.hasGrade)] if node else []
-            triples = [quad.triple for part in parts for quad in dataset.asserted(part)]
-            self._scales[course] = Scale(node, triples) if node else None
-        return self._scales[course]
+    def set(self, record: Record, row: Row, code: str) -> None:
+        report, parse = self._keys.report, partial(wording.parse, codes=self._codes)
+        if row["grade_scale"] and (scale := self._scales.of(record.node)):
+            record.set(RG.gradeScale, scale.node, {scale.node: scale.triples})
+        for predicate in (RG.excludes, RG.equivalentTo):
+            if (codes := row.read(RULE_COLUMNS[predicate], self._listed, report)) is not None:
+                self._set_courses(record, predicate, codes)
 
-    def _parse(self, text: str) -> Scale:
-        """``18..30`` or ``D < C < B < A``: the passing grades, from the worst to the best."""
-        ends = re.fullmatch(r"([\d.,]*\d) ?(?:\.\.|…|-|–| to ) ?(\d[\d.,]*)", text)
-        names = cells.items(text.upper(), "<")
-        if ends and (worst := cells.number(ends[1])) != (best := cells.number(ends[2])):
-            node = self._keys.mint("scale", f"{worst.value}..{best.value}")
-            triples = [Triple(node, RG.worstGrade, worst), Triple(node, RG.bestGrade, best)]
-        elif len(names) > 1:
-            node, triples = self._keys.mint("scale", "<".join(names)), []
-            for number, name in enumerate(names, 1):
-                grade = self._keys.mint("scale", "<".join(names), name)
+        to_check = []
+        if together := row.read("corequisites", parse, report):
+            plain = [g for g in together.groups if len(g.options) == g.needed and not g.waived_by]
+            options = [option for group in plain for option in group.options]
+            self._set_courses(record, RG.corequisite, [option.code for option in options])
+            more = together.to_check or together.credits or any(o.grade for o in options)
+            if more or plain != together.groups:
+                to_check.append(f"corequisites: {row['corequisites']}")
+
+        minimums = [row.read("min_credits", cells.number, report)]
+        if before := row.read("prerequisites", parse, report):
+            record.set(RG.prerequisiteText, Literal(row["prerequisites"]))
+            with report.reading(row.at("prerequisites")):
+                record.fields.append(self._requirements(record.node, code, before.groups))
+            to_check += before.to_check
+            minimums.append(cells.number(before.credits) if before.credits else None)
+        if before or together:
+            record.set(RG.toCheck, [Literal(condition) for condition in to_check])
+        highest = max(filter(None, minimums), key=lambda number: float(number.value), default=None)
+        record.set(RG.requiresCredits, highest or ([] if before else None))
+
+    def _listed(self, cell: str) -> list[str]:
+        if code := self._codes.spelling(cell):
+            return [code]
+        words = (
+            []
+            if wording.says_nothing(cell)
+            else cells.items(re.sub(" (?:and|or) ", ";", cell), ";,|")
+        )
+        for word in words:
+            if " " in word and not self._codes.code(word):
+                raise InputError(f'"{word[:60]}" is not a code. List codes, as in "CS101; CS102"')
+        return words
+
+    def _set_courses(self, record: Record, predicate: NamedNode, codes: list[str]) -> None:
+        named = [self._keys.named_course(code) for code in codes]
+        support = {node: triples for _, external in named for node, triples in external.items()}
+        record.set(predicate, [node for node, _ in named], support)
+
+    def _requirements(self, course: Node, code: str, groups: list[Group]) -> Field:
+        triples: list[Triple] = []
+        support: dict[Node, list[Triple]] = {}
+        for number, group in enumerate(groups, 1):
+            requirement = self._keys.mint("requirement", code, str(number))
+            triples += [
+                Triple(course, RG.requires, requirement),
+                Triple(requirement, RDF.type, RG.Requirement),
+                Triple(requirement, RG.atLeast, Literal(group.needed)),
+                *(Triple(requirement, RG.waivedBy, Literal(text)) for text in group.waived_by),
+            ]
+            for position, wanted in enumerate(group.options, 1):
+                option = self._keys.mint("requirement", code, str(number), str(position))
+                other, external = self._keys.named_course(wanted.code)
+                support.update(external)
                 triples += [
-                    Triple(node, RG.hasGrade, grade),
-                    Triple(grade, RDF.type, RG.Grade),
-                    Triple(grade, RDFS.label, Literal(name)),
-                    Triple(grade, RG.number, Literal(number)),
+                    Triple(requirement, RG.option, option),
+                    Triple(option, RDF.type, RG.Option),
+                    Triple(option, RG.optionCourse, other),
+                    *self._minimum_grade(option, wanted, [other, course]),
                 ]
-        else:
-            raise InputError(
-                f'"{text[:60]}" is not a scale. Give the passing grades from worst to best, '
-                'as in "18..30", "4..1" or "D < C < B < A"'
-            )
-        return Scale(node, [Triple(node, RDF.type, RG.GradeScale), *triples])
+        return Field(Slot.of(RG.requires, "*"), [Quad(*triple) for triple in triples], support)
 
-
-def set_rules(record: Record, row: Row, code: str, keys: Keys, scales: Scales) -> None:
-    report = keys.report
-    parse = partial(prerequisites.parse, known=keys.courses.spelling)
-    if row["grade_scale"] and (scale := scales.of(record.node)):
-        record.set(RG.gradeScale, scale.node, {scale.node: scale.triples})
-    for predicate in (RG.excludes, RG.equivalentTo):
-        if row[COLUMNS[predicate]]:
-            _set_courses(record, predicate, cells.items(row[COLUMNS[predicate]], ";,|"), keys)
-
-    to_check: list[Term] = []
-    if together := row.read("corequisites", parse, report):
-        plain = [g for g in together.groups if len(g.options) == g.needed and not g.waived_by]
-        _set_courses(record, RG.corequisite, [o.code for g in plain for o in g.options], keys)
-        if plain != together.groups or together.to_check or together.credits:
-            to_check.append(Literal(f"corequisites: {row['corequisites']}"))
-
-    minimums = [row.read("min_credits", cells.number, report)]
-    if before := row.read("prerequisites", parse, report):
-        record.set(RG.prerequisiteText, Literal(row["prerequisites"]))
-        with report.reading(row.at("prerequisites")):
-            record.fields.append(_requirements(record.node, code, before, keys, scales))
-        to_check += map(Literal, before.to_check)
-        minimums.append(cells.number(before.credits) if before.credits else None)
-    if before or together:
-        record.set(RG.toCheck, to_check)
-    highest = max(filter(None, minimums), key=lambda number: float(number.value), default=None)
-    record.set(RG.requiresCredits, highest or ([] if before else None))
-
-
-def _set_courses(record: Record, predicate: NamedNode, codes: list[str], keys: Keys) -> None:
-    named = [keys.named_course(code) for code in codes if not prerequisites.says_nothing(code)]
-    support = {node: triples for _, external in named for node, triples in external.items()}
-    record.set(predicate, [node for node, _ in named], support)
-
-
-def _requirements(
-    course: Node, code: str, rules: Prerequisites, keys: Keys, scales: Scales
-) -> Field:
-    triples: set[Triple] = set()
-    support: dict[Node, list[Triple]] = {}
-    for number, group in enumerate(rules.groups, 1):
-        requirement = keys.mint("requirement", code, str(number))
-        triples |= {
-            Triple(course, RG.requires, requirement),
-            Triple(requirement, RDF.type, RG.Requirement),
-            Triple(requirement, RG.atLeast, Literal(group.needed)),
-            *(Triple(requirement, RG.waivedBy, Literal(text)) for text in group.waived_by),
-        }
-        for position, wanted in enumerate(group.options, 1):
-            option = keys.mint("requirement", code, str(number), str(position))
-            other, external = keys.named_course(wanted.code)
-            support.update(external)
-            triples |= {
-                Triple(requirement, RG.option, option),
-                Triple(option, RDF.type, RG.Option),
-                Triple(option, RG.optionCourse, other),
-            }
-            if wanted.grade:
-                grade, scale = cells.grade(wanted.grade), scales.of(other) or scales.of(course)
-                if not scale:
-                    raise InputError(
-                        f"a minimum grade needs a grade_scale, for {wanted.code} or for {code}"
-                    )
-                if not scale.holds(grade):
-                    raise InputError(
-                        f"{wanted.grade} is not a passing grade on the scale of {wanted.code}"
-                    )
-                triples |= {
-                    Triple(option, RG.minGrade, grade),
-                    Triple(option, RG.gradeScale, scale.node),
-                }
-    return Field(Slot.of(RG.requires, "*"), triples, support=support)
+    def _minimum_grade(self, option: Node, wanted: Pass, courses: list[Node]) -> Iterator[Triple]:
+        """On the scale of the first of ``courses`` that has one."""
+        if not wanted.grade:
+            return
+        grade = cells.grade(wanted.grade)
+        scale = next(filter(None, map(self._scales.of, courses)), None)
+        if not scale:
+            raise InputError(f"a minimum grade needs a grade_scale, here or for {wanted.code}")
+        if not scale.holds(grade):
+            raise InputError(f"{wanted.grade} is not a passing grade on the scale of {wanted.code}")
+        yield Triple(option, RG.minGrade, grade)
+        yield Triple(option, RG.gradeScale, scale.node)

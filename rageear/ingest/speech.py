@@ -27,9 +27,11 @@ _SOUND = re.compile(
     r"(?<![\w\]])\[(?:[A-Z]{5,20}|[A-Z]{2,20},?(?: [A-Z.']{2,20},?){1,8}"
     r"|(?i:music|applause|laughter|laughs|inaudible|silence))\]"
 )
+# Capitals before a colon are a name, unless the caption goes on in capitals too.
 _SPEAKER = re.compile(
     r"^(?:>> ?)?(?:(?:PROFESSOR|AUDIENCE|STUDENT|INSTRUCTOR|LECTURER|SPEAKER|GUEST)(?: \d{1,2})?"
-    r"|[A-Z][A-Z.'-]{1,20}(?: [A-Z][A-Z.'-]{1,20}){1,3}):(?: |$)|^>> "
+    r"|[A-Z][A-Z.'-]{1,20}(?: [A-Z][A-Z.'-]{1,20}){1,3}(?!: [A-Z]{2,} [A-Z]{2,}[^a-z]*$))"
+    r":(?: |$)|^>> "
 )
 _MEETING_SPEAKER = re.compile(r"([^\s:][^:\n]{0,60}): ")
 _JOINED_PARAGRAPHS = re.compile(r"([a-z]{2}[.?!][\"”’)]?)(?=[\"“]?[A-Z][a-z ’'])")
@@ -68,6 +70,6 @@ def without_meeting_speakers(texts: Sequence[str]) -> list[str]:
     """Drop the "Name: " that opens Zoom's cues, where nearly all have one and some recur."""
     names = [_MEETING_SPEAKER.match(text) for text in texts]
     turns = Counter(name[1] for name in names if name)
-    if turns.total() < 0.8 * len(texts) or max(turns.values(), default=0) < 2:
+    if turns.total() < 0.8 * sum(map(bool, texts)) or max(turns.values(), default=0) < 2:
         return list(texts)
     return [text[name.end() :] if name else text for text, name in zip(texts, names, strict=True)]

@@ -2,77 +2,39 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from rageear import suggestions
 from rageear.errors import InputError
 from rageear.ingest import files, workbooks
+from rageear.ingest.kinds import COURSES, KINDS, STUDENTS, Kind, kind_named
 from rageear.ingest.report import ImportOptions, ImportReport
+from rageear.ingest.separated import DELIMITERS, Separated
 
 T = TypeVar("T")
+Grid = Iterable[Sequence[object]]
 
 TABLE_SUFFIXES = workbooks.SUFFIXES | {".csv", ".tsv"}
 
 _HEADER_WITHIN = 30
-_TEXT_FORMULA = re.compile(r'^="([^"]*)"$')  # how exports keep Excel from reading 007 as 7
-
-
-@dataclass(frozen=True)
-class Kind:
-    name: str
-    required: tuple[str, ...]
-    optional: tuple[str, ...]
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return self.required + self.optional
-
-
-KINDS = {
-    kind.name: kind
-    for kind in (
-        Kind(
-            "courses",
-            ("code", "title"),
-            (
-                *("description", "credits", "discipline", "level", "language", "url", "provider"),
-                *("licence", "terms", "retired", "prerequisites", "corequisites", "excludes"),
-                *("equivalent", "min_credits", "grade_scale"),
-            ),
-        ),
-        Kind("lessons", ("course", "transcript"), ("number", "title", "video_url")),
-        Kind(
-            "plans",
-            ("plan", "course"),
-            ("title", "group", "min_credits", "max_credits", "year", "term"),
-        ),
-        Kind("students", ("id",), ("name", "plan")),
-        Kind("results", ("student", "course", "status"), ("grade", "term")),
-    )
-}
-
+_WIDEST_HEADER = 1_000
 _IDENTIFIERS = {"code", "course", "plan", "id", "student"} | {
     *("prerequisites", "corequisites", "excludes", "equivalent")
 }
-_OTHER_NAMES = {
-    "code": ("course code",),
-    "course": ("course code",),
-    "title": ("course title", "lesson title", "plan title"),
-    "number": ("lesson number",),
-    "video_url": ("video",),
-    "licence": ("license",),
-    "terms": ("offered",),
-    "id": ("student id",),
-    "student": ("student id",),
-}
+_MAY_BE_DATES = {"term", "terms", "title"}
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
+_TEXT_FORMULA = re.compile(r'^="([^"]*)"$')  # how exports keep Excel from reading 007 as 7
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
+_FAILED_FORMULAS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
+
+
+class NoHeader(InputError):
+    """A file has the required columns of no table."""
 
 
 @dataclass
@@ -83,10 +45,11 @@ class Table:
     """What the paths in it are relative to."""
     source: Path
     """The file or folder that the user named."""
+    columns: Collection[str]
     rows: list[Row] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(slots=True)
 class Row:
     table: Table = field(repr=False)
     place: str
@@ -106,175 +69,154 @@ class Row:
         return None
 
     def at(self, column: str) -> str:
-        course = self.table.kind.name == "courses" and column != "code" and self["code"]
+        course = self.table.kind is COURSES and column != "code" and self["code"]
         return f"{self.place}, course {course}, {column}" if course else f"{self.place}, {column}"
 
 
-def kind_named(name: str) -> Kind | None:
-    """The kind that a file or sheet called, say, "Results 2026" is named for."""
-    words = {word.removesuffix("s") + "s" for word in re.findall(r"[a-z]+", name.lower())}
-    return next((kind for kind in reversed(KINDS.values()) if kind.name in words), None)
-
-
-def check_columns(options: ImportOptions) -> None:
-    known = {c for k in KINDS.values() for name in k.columns for c in (name, f"{k.name}.{name}")}
-    for column in options.columns.keys() - known:
-        raise InputError(f'There is no column "{column}" to map.{suggestions.near(column, known)}')
+@dataclass(frozen=True)
+class _Header:
+    kind: Kind
+    grid: Grid
+    number: int
+    cells: list[str]
+    positions: dict[str, list[int]]
 
 
 def read_tables(
     path: Path, source: Path, options: ImportOptions, report: ImportReport
 ) -> list[Table]:
     """The tables in one file, whose kinds their names or else their headers tell."""
-    data = files.read_bytes(path)
-    if path.suffix.lower() in workbooks.SUFFIXES:
-        sheets = {name: [rows] for name, rows in workbooks.read_sheets(data).items()}
-    else:
-        text = files.decode(data, options.encoding)
-        sheets = {"": [_Separated(text, delimiter) for delimiter in ",;\t|"]}  # type: ignore[misc]
+    sheets = _sheets(path, options.encoding)
     tables = []
-    for sheet, readings in sheets.items():
+    for sheet, grids in sheets.items():
         name = f'{path.name}, sheet "{sheet}"' if sheet else path.name
         named = kind_named(sheet) or (kind_named(path.stem) if len(sheets) == 1 else None)
-        with report.reading(name):
-            found = _find_header(readings, [named] if named else [*KINDS.values()][::-1], options)
-            if found:
-                kind, rows, header = found
-                tables.append(Table(kind, name, path.parent, source))
-                _read_rows(tables[-1], rows, header, report)
-            elif named or len(sheets) == 1:
-                raise InputError(_no_header(named))
-            else:
-                report.note(name, "Left out: it has the columns of none of the tables.")
-    if not tables and len(sheets) != 1:
-        raise InputError(_no_header(None))
+        if header := _find_header(grids, named, options.columns):
+            tables.append(Table(header.kind, name, path.parent, source, header.positions.keys()))
+            _check_header(header, name, report)
+            _read_rows(tables[-1], header, report)
+        elif len(sheets) == 1:
+            raise _no_header(named)
+        elif named and sheet.strip().lower() == named.name:
+            report.refuse(name, str(_no_header(named)))
+        else:
+            report.note(name, f"Left out: {_no_header(named)}.")
+    if not tables:
+        raise _no_header(None)
     return tables
 
 
-@dataclass(frozen=True)
-class _Separated:
-    """The rows of a text, supposing that ``delimiter`` separates them."""
-
-    text: str
-    delimiter: str
-
-    def __iter__(self) -> Iterator[Sequence[object]]:
-        lines = io.StringIO(self.text, newline="")
-        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
-        for number in range(1, len(self.text) + 1):
-            try:
-                row = next(reader)
-            except StopIteration:
-                return
-            except csv.Error as error:
-                raise InputError(
-                    f"row {number} cannot be read: {error}. Check its quotes"
-                ) from None
-            # Only a quote that is never closed leaves the last line break inside a cell.
-            if row and row[-1].endswith(("\n", "\r")) and self._swallowed(lines, row[-1]):
-                raise InputError(f"row {number} has a quotation mark that is never closed")
-            yield row
-
-    def _swallowed(self, lines: io.StringIO, cell: str) -> bool:
-        return lines.tell() == len(self.text) and self.text.endswith(cell.rpartition('"')[2])
-
-
-@dataclass(frozen=True)
-class _Header:
-    number: int
-    cells: list[str]
-    positions: dict[str, list[int]]
+def _sheets(path: Path, encoding: str) -> dict[str, Sequence[Grid]]:
+    """The ways to read each sheet: one for a workbook's, and one for each delimiter for a text."""
+    data = files.read_bytes(path)
+    if path.suffix.lower() in workbooks.SUFFIXES:
+        return {name: [rows] for name, rows in workbooks.read_sheets(data).items()}
+    text = files.decode(data, encoding)
+    return {"": [Separated(text, delimiter) for delimiter in DELIMITERS]}
 
 
 def _find_header(
-    readings: Sequence[Iterable[Sequence[object]]], kinds: Sequence[Kind], options: ImportOptions
-) -> tuple[Kind, Iterable[Sequence[object]], _Header] | None:
-    """The row, under any separator, that has a kind's required columns and most of its others."""
-    found = []
-    for rows in readings:
+    grids: Sequence[Grid], named: Kind | None, mapped: Mapping[str, str]
+) -> _Header | None:
+    """The row, under any delimiter, that has a kind's required columns and most of its others."""
+    found, faults = [], []
+    for grid in grids:
         try:
-            for number, row in enumerate(islice(rows, _HEADER_WITHIN), 1):
-                cells = [_plain(cell) for cell in row[:1000]]
-                for kind in kinds:
-                    positions = _positions(kind, cells, options)
-                    if positions.keys() >= set(kind.required):
-                        found.append((kind, rows, _Header(number, cells, positions)))
-        except InputError:
-            continue  # the wrong separator; or a fault that reading the rows will report
-    return max(found, key=lambda option: len(option[2].positions), default=None)
+            for number, row in enumerate(islice(grid, _HEADER_WITHIN), 1):
+                cells = [_text(cell) for cell in row[:_WIDEST_HEADER]]
+                for kind in [named] if named else reversed(KINDS):
+                    positions = kind.positions(cells, mapped)
+                    # Any table may have an "id", so that alone does not make one of students.
+                    needed = kind.columns if kind is STUDENTS and not named else kind.required
+                    if positions.keys() >= set(needed):
+                        found.append(_Header(kind, grid, number, cells, positions))
+        except InputError as fault:
+            faults.append(fault)  # the wrong delimiter, unless every one fails
+    if not found and len(faults) == len(grids):
+        raise faults[0]
+    return max(found, key=lambda header: len(header.positions), default=None)
 
 
-def _positions(kind: Kind, cells: list[str], options: ImportOptions) -> dict[str, list[int]]:
-    spelled = [_spelling(cell) for cell in cells]
-    positions = {}
-    for column in kind.columns:
-        mapped = options.columns.get(f"{kind.name}.{column}") or options.columns.get(column)
-        for name in filter(None, (mapped, column, *_OTHER_NAMES.get(column, ()))):
-            wanted = _spelling(name)
-            if matches := [index for index, cell in enumerate(spelled) if cell == wanted]:
-                positions[column] = matches
-                break
-    return positions
-
-
-def _spelling(header: str) -> str:
-    """Without case, spaces and punctuation; singular and plural alike."""
-    return re.sub(r"[\W_]", "", header.casefold()).removesuffix("s")
-
-
-def _read_rows(
-    table: Table, rows: Iterable[Sequence[object]], header: _Header, report: ImportReport
-) -> None:
+def _check_header(header: _Header, name: str, report: ImportReport) -> None:
     for column, positions in header.positions.items():
         if len(positions) > 1:
-            raise InputError(f'row {header.number} has more than one "{column}" column')
+            report.refuse(name, f'row {header.number} has more than one "{column}" column')
     used = {positions[0] for positions in header.positions.values()}
     if unused := [cell for index, cell in enumerate(header.cells) if cell and index not in used]:
-        report.note(table.name, f"Columns left out: {', '.join(unused)}. --column maps one.")
-    numeric = False
-    for number, values in islice(enumerate(rows, 1), header.number, None):
-        texts = [_plain(value) for value in values]
-        if not any(texts) or texts == header.cells:
+        report.note(name, f"Columns left out: {', '.join(unused)}. --column maps one.")
+
+
+def _read_rows(table: Table, header: _Header, report: ImportReport) -> None:
+    grid, width = header.grid, len(header.cells)
+    positions = {column: places[0] for column, places in header.positions.items()}
+    longer: list[Row] = []
+    for number, values in islice(enumerate(grid, 1), header.number, None):
+        texts = [_text(value) for value in values]
+        cells = {c: texts[at] for c, at in positions.items() if at < len(texts) and texts[at]}
+        if not cells or texts == header.cells:
             continue
-        row = Row(table, f"{table.name}, row {number}", {})
-        for column, (position,) in header.positions.items():
-            if position < len(texts) and texts[position]:
-                row.cells[column] = texts[position]
-                if workbooks.is_date(values[position]) and column not in {"term", "title"}:
-                    report.refuse(
-                        row.at(column), "the spreadsheet made this a date. Format it as text"
-                    )
-                elif (
-                    column in _IDENTIFIERS and not isinstance(values[position], str) and not numeric
-                ):
-                    numeric = True
-                    report.note(row.at(column), workbooks.NUMBER_WARNING.format(texts[position]))
-        missing = [c for c in table.kind.required if not row[c] and c != "transcript"]
-        if any(texts[len(header.cells) :]):
-            report.refuse(row.place, "it has more cells than the header. Is a separator unquoted?")
-        elif missing:
-            report.refuse(row.at(missing[0]), "this cell must not be empty")
-        else:
-            table.rows.append(row)
+        row = Row(table, f"{table.name}, row {number}", cells)
+        for column in list(cells):
+            _check_cell(row, column, values[positions[column]], report)
+        if isinstance(grid, Separated):
+            if any(texts[width:]):
+                report.refuse(row.place, _too_long(grid))
+                continue
+            if len(texts) > width:
+                longer.append(row)
+            if grid.holds_rows([*map(str, values)]):
+                report.note(row.place, "A cell seems to hold further rows. Check its quotes.")
+        for column in table.kind.required:
+            if column not in cells and column != "transcript":
+                report.refuse(row.at(column), "this cell must not be empty")
+        table.rows.append(row)
+    # An unquoted "7,5" shifts the cells after it, even where the last one is empty.
+    if isinstance(grid, Separated) and len(longer) < len(table.rows):
+        for row in longer:
+            report.refuse(row.place, _too_long(grid))
 
 
-def _plain(value: object) -> str:
+def _too_long(grid: Separated) -> str:
+    delimiter = "tab" if grid.delimiter == "\t" else f'"{grid.delimiter}"'
+    return f"it has more cells than the header. A cell that holds a {delimiter} needs quotes"
+
+
+def _check_cell(row: Row, column: str, value: object, report: ImportReport) -> None:
+    """Say so where a spreadsheet may have changed what someone typed."""
+    text = row[column]
+    if text in _FAILED_FORMULAS:
+        report.refuse(row.at(column), f"the spreadsheet's formula failed here, with {text}")
+        del row.cells[column]
+    elif column in _IDENTIFIERS and _ROUNDED.fullmatch(text):
+        report.refuse(row.at(column), f"a spreadsheet rounded this to {text}. Format it as text")
+    elif isinstance(value, str):
+        pass
+    elif workbooks.is_date(value) and column not in _MAY_BE_DATES:
+        report.refuse(
+            row.at(column), f"the spreadsheet made this a date, {text}. Format it as text"
+        )
+    elif column in _IDENTIFIERS:
+        report.note_once(
+            (row.table.name, column),
+            row.at(column),
+            f"The spreadsheet holds {text} as a number, which drops zeros: 6.00 becomes 6 and 007 "
+            "becomes 7. If that has changed a code, format the column as text and type it again.",
+        )
+
+
+def _text(value: object) -> str:
     text = value if isinstance(value, str) else workbooks.as_text(value)
-    text = " ".join(_INVISIBLE.sub("", text).split())
-    return (
-        text
-        if text.isalnum() and text.isascii()
-        else _TEXT_FORMULA.sub(r"\1", unicodedata.normalize("NFC", text))
+    if text.isalnum() and text.isascii():
+        return text
+    text = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    return _TEXT_FORMULA.sub(r"\1", text).strip()
+
+
+def _no_header(kind: Kind | None) -> NoHeader:
+    needs = "; ".join(
+        f"{k.name} needs {', '.join(k.required)}" for k in ([kind] if kind else KINDS)
     )
-
-
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\u200b\ufeff\ud800-\udfff]")
-
-
-def _no_header(kind: Kind | None) -> str:
-    kinds = [kind] if kind else KINDS.values()
-    needs = "; ".join(f"{kind.name} needs {', '.join(kind.required)}" for kind in kinds)
-    return (
+    return NoHeader(
         f"none of its first {_HEADER_WITHIN} rows is a header with the required columns ({needs}). "
         'Map other names with, for example, --column code="Course ID"'
     )

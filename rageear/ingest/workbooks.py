@@ -4,35 +4,43 @@ from __future__ import annotations
 
 import datetime
 import io
+import re
 import zipfile
-from collections.abc import Sequence
+import zlib
+from typing import TYPE_CHECKING
 
 from rageear import settings
-from rageear.errors import InputError
+from rageear.errors import InputError, LimitError
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
-NUMBER_WARNING = (
-    "The spreadsheet holds {} as a number, which drops zeros: 6.00 becomes 6 and 007 becomes 7. "
-    "If that has changed a code, format the column as text and type it again."
+
+_MOST_CELLS = 10_000_000
+_PACKING = 8
+"""How many times larger than the limit on files a workbook may be when it is unpacked."""
+_FILLED_CELL = re.compile(
+    rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>"""
 )
 
 
-def read_sheets(data: bytes) -> dict[str, list[Sequence[object]]]:
+def read_sheets(data: bytes) -> dict[str, list[list[object]]]:
     """The rows of each visible sheet that has any, from row 1."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
-        if zipfile.is_zipfile(io.BytesIO(data)):
-            size = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())
-            settings.check(
-                "max_file_megabytes", size / 2**20 / 8, "An eighth of its unpacked size in MB"
-            )
+        _check_size(data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = {n: workbook.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
-    except (CalamineError, zipfile.BadZipFile, OSError, ValueError) as error:
-        raise InputError(f"this workbook cannot be read: {error}") from None
-    return {name: [*rows] for name, rows in sheets.items() if rows}
+        sheets = {name: _rows(workbook.get_sheet_by_name(name)) for name in names}
+    except BaseException as error:
+        damage = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError
+        # A panic in the reader's Rust code has no class that could be imported.
+        if isinstance(error, (*damage, ValueError)) or type(error).__name__ == "PanicException":
+            raise InputError(f"this workbook cannot be read: {error}") from None
+        raise
+    return {name: rows for name, rows in sheets.items() if rows}
 
 
 def is_date(value: object) -> bool:
@@ -41,4 +49,35 @@ def is_date(value: object) -> bool:
 
 def as_text(value: object) -> str:
     """A cell that is not text, as the spreadsheet would show it in its general format."""
-    return f"{value:.15g}" if isinstance(value, float) else str(value)
+    return f"{value:.15G}" if isinstance(value, float) else str(value)
+
+
+def _check_size(data: bytes) -> None:
+    """The reader allocates a sheet's whole rectangle, and ends the process if it cannot."""
+    if not zipfile.is_zipfile(io.BytesIO(data)):
+        return
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        megabytes = sum(entry.file_size for entry in archive.infolist()) / 2**20
+        subject = f"The workbook's unpacked size in MB, over {_PACKING},"
+        settings.check("max_file_megabytes", megabytes / _PACKING, subject)
+        for entry in archive.infolist():
+            column, row = b"A", 1
+            for cell in _FILLED_CELL.finditer(archive.read(entry)):
+                if (len(cell[1]), cell[1]) > (len(column), column):
+                    column = cell[1]
+                row = max(row, int(cell[2]))
+            width = sum((sign - 64) * 26**n for n, sign in enumerate(reversed(column.upper())))
+            if width * row > _MOST_CELLS:
+                raise LimitError(
+                    f"a sheet reaches column {column.decode()} and row {row:,}, past the limit of "
+                    f"{_MOST_CELLS:,} cells. Delete what lies outside the table; Ctrl+End finds it"
+                )
+
+
+def _rows(sheet: CalamineSheet) -> list[list[object]]:
+    """A cell that is merged down over several rows, such as a plan's name, is in each of them."""
+    rows: list[list[object]] = sheet.to_python(skip_empty_area=False)  # type: ignore[assignment]
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
