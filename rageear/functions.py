@@ -6,9 +6,9 @@ import inspect
 import math
 from collections.abc import Callable
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from pyoxigraph import Literal, NamedNode
+from pyoxigraph import BlankNode, Literal, NamedNode
 
 from rageear import settings, suggestions
 from rageear.errors import QueryError
@@ -40,11 +40,11 @@ _NUMBERS = {XSD.integer, XSD.decimal, XSD.double, XSD.float}
 
 
 class Functions:
-    """One query's functions. Searches and scopes pass through SPARQL as typed handles."""
+    """One query's functions. Searches and scopes pass through SPARQL as handles."""
 
     def __init__(self, snapshot: Snapshot | None) -> None:
         self._snapshot = snapshot
-        self._handles: dict[tuple[object, ...], Literal] = {}
+        self._handles: dict[tuple[object, ...], Any] = {}
         self.searches: dict[Term, Search] = {}
         self.scopes: dict[Term, Scope] = {}
         self._failure: BaseException | None = None
@@ -68,7 +68,7 @@ class Functions:
         if (scope,) not in self._handles:
             handle = self._handles[scope,] = Literal(str(len(self.scopes)), datatype=RGF.Scope)
             self.scopes[handle] = scope
-        return self._handles[scope,]
+        return cast(Literal, self._handles[scope,])
 
     def _call(self, name: str, method: Callable[..., Any], *arguments: Term) -> Any:
         if self._failure:
@@ -86,16 +86,16 @@ class Functions:
             self._failure = error
         return None
 
-    def search(self, text: Term, *rest: Term) -> Literal:
+    def search(self, text: Term, *rest: Term) -> Term:
         if (text, *rest) not in self._handles:
             question = _string(text, "the question")
             scope = self.scopes.get(rest[0]) if rest else None
             options = _options(rest if scope is None else rest[1:])
             settings.check("max_searches", len(self.searches) + 1, "The number of searches")
-            handle = Literal(str(len(self.searches)), datatype=RGF.Search)
+            handle = BlankNode()  # the one kind of opaque term that costs Oxigraph no look-up
             self.searches[handle] = self._version().search(question, scope, **options)
             self._handles[text, *rest] = handle
-        return self._handles[text, *rest]
+        return cast(Term, self._handles[text, *rest])
 
     def score(self, search: Term, course: Term) -> Literal | None:
         return _literal(self._search(search).score(_name(course)))

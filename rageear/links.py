@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from urllib.parse import urlsplit, urlunsplit
 
 _YOUTUBE = (".youtube.com", ".youtube-nocookie.com", ".youtu.be")
 
 
+@lru_cache(maxsize=4096)
 def web_link(address: str | None) -> str | None:
     """``address`` if it is safe to follow: a ``javascript:`` one, for example, is not."""
     try:
@@ -17,21 +19,26 @@ def web_link(address: str | None) -> str | None:
 
 
 def video_link(address: str | None, start: float | None) -> str | None:
-    link = web_link(address)
-    if link is None or start is None:
-        return link
-    parts, second = urlsplit(link), int(start)
+    if start is None:
+        return web_link(address)
+    around = _around_the_second(address)
+    return f"{around[0]}{int(start)}{around[1]}" if around else None
+
+
+@lru_cache(maxsize=4096)
+def _around_the_second(address: str | None) -> tuple[str, str] | None:
+    if not (link := web_link(address)):
+        return None
+    parts = urlsplit(link)
     host = f".{parts.hostname}"
-    if host.endswith(_YOUTUBE):
-        kept = [
-            pair
-            for pair in parts.query.split("&")
-            if pair.partition("=")[0] not in {"", "t", "start"}
-        ]
-        time = f"start={second}" if parts.path.startswith("/embed/") else f"t={second}s"
-        return urlunsplit(parts._replace(query="&".join([*kept, time]), fragment=""))
-    # Vimeo wants a unit; anything else gets a W3C media fragment.
-    return urlunsplit(parts._replace(fragment=f"t={second}{'s' * host.endswith('.vimeo.com')}"))
+    if not host.endswith(_YOUTUBE):
+        # Vimeo wants a unit; anything else gets a W3C media fragment.
+        return urlunsplit(parts._replace(fragment="t=")), "s" * host.endswith(".vimeo.com")
+    kept = [
+        pair for pair in parts.query.split("&") if pair.partition("=")[0] not in {"", "t", "start"}
+    ]
+    name, unit = ("start=", "") if parts.path.startswith("/embed/") else ("t=", "s")
+    return urlunsplit(parts._replace(query="&".join([*kept, name]), fragment="")), unit
 
 
 def clock(seconds: float) -> str:

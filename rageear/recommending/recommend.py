@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import groupby
@@ -13,15 +12,15 @@ from pyoxigraph import Literal
 from rageear import settings
 from rageear.errors import InputError
 from rageear.functions import Functions
-from rageear.links import video_link, web_link
+from rageear.links import video_link
 from rageear.querying import library
 from rageear.recommending import blocked
 from rageear.recommending.answer import Answer, Evidence, Recommendation
 from rageear.recommending.constraints import Constraints, Names
+from rageear.recommending.details import details_of
 from rageear.retrieval.search import DEFAULT_METHOD, check_method, check_question
 from rageear.store.dataset import Row
 from rageear.store.snapshot import Snapshot
-from rageear.vocabulary import RDFS, RG
 
 _KNOWN_SCOPE = "SELECT ?scope WHERE { VALUES ?scope { } }"
 
@@ -76,8 +75,8 @@ def recommend(
     answer = Answer(
         question=question,
         method=method,
-        recommendations=[_recommendation(course) for course in courses],
-        weak_match=not any(row["weakMatch"] == Literal(False) for row in rows),
+        recommendations=[_recommendation(snapshot, course) for course in courses],
+        weak_match=not rows or rows[0]["weakMatch"].value == "true",
         blocked=[],
         unstated=constraints.unstated,
         query=query,
@@ -125,67 +124,52 @@ def _one_to(count: int, name: str, *, least: int) -> list[Literal]:
     if count < least:
         raise InputError(f"{name} must be {least} or more, not {count}.")
     settings.check("max_top", count, f'"{name}"')
+    return _integers(count)
+
+
+@cache
+def _integers(count: int) -> list[Literal]:
     return [Literal(number) for number in range(1, count + 1)]
 
 
-def _recommendation(rows: Sequence[Row]) -> Recommendation:
-    fields: defaultdict[object, list[Literal]] = defaultdict(list)
-    evidence: dict[object, Evidence] = {}
-    for row in rows:
-        if (predicate := row["field"]) is not None:
-            fields[predicate].append(row["value"])
-        elif (chunk := row["chunk"]) is not None:
-            evidence.setdefault(chunk, _evidence(row))
-        else:
-            scores = row
-
-    def texts(predicate: object) -> list[str]:
-        return sorted({term.value for term in fields[predicate]})
-
-    def text(predicate: object) -> str | None:
-        return next(iter(texts(predicate)), None)
-
+def _recommendation(snapshot: Snapshot, rows: Sequence[Row]) -> Recommendation:
+    rank, course, code, score, global_evidence, ranked_evidence, coverage, *_ = rows[0]
+    details = details_of(snapshot, course)
+    # A lesson with titles in several languages repeats its passages.
+    passages = {row["chunk"]: row for row in rows}
+    passages.pop(None, None)
     return Recommendation(
-        rank=int(scores["rank"].value),
-        code=text(RG.code) or "",
-        title=preferred(fields[RDFS.label]),
-        score=float(scores["score"].value),
-        iri=scores["course"].value,
-        global_evidence=float(scores["globalEvidence"].value),
-        ranked_evidence=float(scores["rankedEvidence"].value),
-        lesson_coverage=float(scores["lessonCoverage"].value),
-        credits=_number(next(iter(fields[RG.credits]), None)),
-        disciplines=texts(RG.discipline),
-        levels=texts(RG.level),
-        languages=texts(RG.language),
-        url=web_link(text(RG.url)),
-        prerequisites=text(RG.prerequisiteText),
-        corequisites=texts(RG.corequisite),
-        to_check=texts(RG.toCheck),
-        from_description=not evidence and float(scores["rankedEvidence"].value) == 0,
-        evidence=list(evidence.values()),
+        rank=int(rank.value),
+        code=code.value,
+        title=details.title,
+        score=float(score.value),
+        iri=course.value,
+        global_evidence=float(global_evidence.value),
+        ranked_evidence=float(ranked_evidence.value),
+        lesson_coverage=float(coverage.value),
+        credits=details.credits,
+        disciplines=details.disciplines.copy(),
+        levels=details.levels.copy(),
+        languages=details.languages.copy(),
+        url=details.url,
+        prerequisites=details.prerequisites,
+        corequisites=details.corequisites.copy(),
+        to_check=details.to_check.copy(),
+        from_description=not passages and float(ranked_evidence.value) == 0,
+        evidence=[_evidence(row) for row in passages.values()],
     )
 
 
 def _evidence(row: Row) -> Evidence:
-    start, video = _number(row["start"]), row["video"]
+    *_, chunk, similarity, text, start, end, lesson, title, video = row
+    seconds = start and float(start.value)
     return Evidence(
-        text=row["text"].value,
-        start=start,
-        end=_number(row["end"]),
-        url=video_link(video and video.value, start),
-        similarity=float(row["similarity"].value),
-        lesson=row["lessonTitle"].value,
-        lesson_iri=row["lesson"].value,
-        iri=row["chunk"].value,
+        text=text.value,
+        start=seconds,
+        end=end and float(end.value),
+        url=video and video_link(video.value, seconds),
+        similarity=float(similarity.value),
+        lesson=title.value,
+        lesson_iri=lesson.value,
+        iri=chunk.value,
     )
-
-
-def preferred(labels: Sequence[Literal]) -> str:
-    """Of several labels, the one with no language tag; then the English one."""
-    ranked = ((bool(label.language), label.language != "en", label.value) for label in labels)
-    return min(ranked, default=(False, False, ""))[2]
-
-
-def _number(term: Literal | None) -> float | None:
-    return None if term is None else float(term.value)

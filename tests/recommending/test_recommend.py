@@ -60,10 +60,9 @@ def test_the_shown_query_runs_as_it_is_and_gives_the_same_ranking(demo):
     for options in ({"max_credits": 6}, {"max_credits": 6}, {"student": "S3"}):
         answer = demo.recommend('a "quoted" } question\nabout SERVICE data', **options)
 
-        rows = [row for row in demo.query(answer.query) if row["score"]]
-        assert [(row["course"].value, float(row["score"].value)) for row in rows] == [
-            (course.iri, course.score) for course in answer
-        ]
+        rows = demo.query(answer.query)
+        ranking = {row["code"].value: float(row["score"].value) for row in rows}
+        assert list(ranking.items()) == [(course.code, course.score) for course in answer]
         assert rows
 
 

@@ -1,0 +1,1 @@
+"""Benchmarks and long-running checks. They are not installed with the package."""

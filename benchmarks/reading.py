@@ -1,0 +1,122 @@
+"""Start-up, recommendations and plain SPARQL, through the command and Python."""
+
+import tempfile
+from functools import partial
+
+from pyoxigraph import Literal
+
+from benchmarks import tenfold
+from benchmarks.measure import command, each, rageear_command, report
+from rageear.recommending.constraints import facets
+from rageear.retrieval.search import DEFAULT_METHOD, METHODS
+
+IN_ONE_QUERY = """
+SELECT ?title ?score WHERE {{
+  ?course a rg:Course ; rdfs:label ?title .
+  BIND(rgf:score({}, ?course) AS ?score)
+  FILTER(?score > 0)
+}} ORDER BY DESC(?score) LIMIT 5"""
+
+PLAIN_QUERIES = {
+    "lessons of each course": """
+        SELECT ?code (COUNT(?lesson) AS ?lessons)
+        WHERE { ?course rg:code ?code ; rg:hasLesson ?lesson } GROUP BY ?code""",
+    "2,000 chunks with their lessons": """
+        SELECT ?title ?text WHERE {
+          ?lesson rdfs:label ?title ; rg:hasChunk ?chunk . ?chunk rg:text ?text } LIMIT 2000""",
+    "count all chunks": "SELECT (COUNT(*) AS ?chunks) WHERE { ?lesson rg:hasChunk ?chunk }",
+}
+
+
+def in_one_query(question):
+    return IN_ONE_QUERY.format(Literal(question))
+
+
+def startup(subject):
+    question = subject.questions[0]
+    report("`--help`", "command", command("-m", "rageear", "--help", repeat=5))
+    report("`status`", "command", rageear_command(subject.path, "status", repeat=5))
+    plain = PLAIN_QUERIES["lessons of each course"]
+    report("plain SPARQL, cold", "command", rageear_command(subject.path, "query", plain, repeat=3))
+    ours = rageear_command(subject.path, "recommend", question, repeat=3)
+    theirs = command("-m", "benchmarks.reference", subject.reference_folder, question, repeat=2)
+    report("recommend, cold", "command", ours, "reference", theirs)
+
+
+def recommend(subject):
+    from benchmarks.reference import Reference
+
+    university = subject.university
+    calls = {"reference": Reference.load(subject.reference_folder).recommend}
+    calls |= {f"`{method}`": partial(university.recommend, method=method) for method in METHODS}
+    for name, filters in _scopes(subject).items():
+        for method in dict.fromkeys(["ragear", DEFAULT_METHOD]):
+            calls[f"`{method}`, {name}"] = partial(university.recommend, method=method, **filters)
+    calls["the short SPARQL form"] = lambda question: university.query(in_one_query(question))
+    costs = each(calls, subject.questions)
+    reference = costs.pop("reference")
+    for name, cost in costs.items():
+        report(f"recommend, {name}", "Python", cost, "reference", reference)
+
+
+def _scopes(subject):
+    """Filters that leave the shares of the courses nearest to these; and a student, if any."""
+    snapshot = subject.university.snapshot()
+    found, total = facets(snapshot), snapshot.manifest.counts["courses"]
+    options = [
+        (count / total, {name: value.value})
+        for name in ("discipline", "level", "language")
+        for value, count in sorted(found[name].courses.items(), key=str)
+    ]
+    credits = {float(value.value): count for value, count in found["credits"].courses.items()}
+    for most in credits:
+        options.append(
+            (sum(n for c, n in credits.items() if c <= most) / total, {"max_credits": most})
+        )
+    scopes = {}
+    for wanted in (0.02, 0.1, 0.25, 0.5, 0.9):
+        share, filters = min(options, key=lambda option: abs(option[0] - wanted))
+        scopes[f"{share:.0%} of courses in scope"] = filters
+    if student := subject.first("[] rg:studentId ?x"):
+        scopes["for a student"] = {"student": student.value}
+    return scopes
+
+
+def sparql(subject):
+    for name, query in PLAIN_QUERIES.items():
+        cost = each({name: lambda _, query=query: subject.university.query(query)}, range(8))[name]
+        report(f"SPARQL: {name}", "Python", cost)
+
+
+def students(subject):
+    """What ``student`` adds to a recommendation, before and after a hundred times as many enrol."""
+    if subject.name != "tenfold":
+        return
+    university = subject.university
+    asked = [(f"S{n}", question) for n, question in enumerate(subject.questions)]
+
+    def ask(item, *, personal=True, **options):
+        student, question = ("S0", item) if isinstance(item, str) else item
+        return university.recommend(question, student=student if personal else None, **options)
+
+    calls = {
+        "anyone": partial(ask, personal=False),
+        "in their plan": ask,
+        "outside their plan too": partial(ask, outside_plan=True),
+    }
+    for enrolled in (tenfold.FEW_STUDENTS, 20_000):
+        if enrolled > tenfold.FEW_STUDENTS:
+            with tempfile.TemporaryDirectory() as folder:
+                tenfold.write_students(folder, range(tenfold.FEW_STUDENTS, enrolled))
+                cost = rageear_command(subject.path, "import", folder)
+            report("import 19,800 students with 198,000 results", "command", cost)
+        costs = each(calls, asked)
+        anyone = costs.pop("anyone")
+        for name, cost in costs.items():
+            report(
+                f"recommend for one of {enrolled:,} students, {name}",
+                "Python",
+                cost,
+                "no student",
+                anyone,
+            )
