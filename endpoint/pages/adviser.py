@@ -8,6 +8,7 @@ from urllib.parse import quote
 from flask import Blueprint, Response, request
 
 from rageear.endpoint import context
+from rageear.endpoint.access import from_another_site
 from rageear.endpoint.pages import session
 from rageear.endpoint.pages.rendering import page, root
 from rageear.endpoint.pages.students import find_students
@@ -57,8 +58,7 @@ def here() -> str:
 
 
 def _refuse_other_sites() -> None:
-    # The Origin header cannot tell: our own forms send "null", since they send no referrer.
-    if request.headers.get("Sec-Fetch-Site", "none") not in {"same-origin", "none"}:
+    if from_another_site():
         raise Refusal(403, "Another site's page cannot sign you in or out.")
 
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from pyoxigraph import BlankNode, NamedNode
 
+from rageear.curriculum.rules import Course
 from rageear.endpoint.pages.wording import natural_order
 from rageear.recommending.blocked import rules_of
-from rageear.recommending.recommend import preferred
+from rageear.recommending.details import details_of, preferred
 from rageear.store.dataset import Dataset
 from rageear.store.snapshot import Snapshot
 from rageear.vocabulary import RDFS, RG, SKOS, Node, short
@@ -55,10 +56,6 @@ def node_of(iri: str) -> Node:
     return NamedNode(iri) if ":" in iri else BlankNode(iri)
 
 
-def texts(dataset: Dataset, node: Node, predicate: NamedNode) -> list[str]:
-    return sorted({term.value for term in dataset.objects(node, predicate)})
-
-
 def text(dataset: Dataset, node: Node, predicate: NamedNode) -> str:
     return preferred(dataset.objects(node, predicate))
 
@@ -76,6 +73,14 @@ def links(dataset: Dataset, nodes: list[Node]) -> list[Link]:
     return sorted((link(dataset, node) for node in nodes), key=lambda found: found.title)
 
 
+def lineage(dataset: Dataset, discipline: Node) -> tuple[Link, ...]:
+    """From the widest discipline down to this one."""
+    chain = [discipline]
+    while broader := set(dataset.objects(chain[-1], SKOS.broader)) - set(chain):
+        chain.append(min(broader, key=str))
+    return tuple(link(dataset, concept) for concept in reversed(chain))
+
+
 def in_order(dataset: Dataset, nodes: list[Node]) -> list[Node]:
     """Lessons or chunks by their number, else by their time, else by name."""
 
@@ -90,24 +95,24 @@ def in_order(dataset: Dataset, nodes: list[Node]) -> list[Node]:
 def cards(snapshot: Snapshot) -> dict[str, Card]:
     """Every course by its IRI, retired and external ones too, in the order of their codes."""
 
+    def card(node: Node, course: Course) -> Card:
+        dataset, details = snapshot.dataset, details_of(snapshot, node)
+        return Card(
+            iri=node.value,
+            code=course.code,
+            title=details.title,
+            credits=details.credits,
+            disciplines=links(dataset, dataset.objects(node, RG.discipline)),
+            levels=details.levels,
+            languages=details.languages,
+            lessons=len(dataset.objects(node, RG.hasLesson)),
+            retired=course.retired,
+            external=course.external,
+        )
+
     def read() -> dict[str, Card]:
-        dataset = snapshot.dataset
-        courses = rules_of(snapshot).courses.items()
-        return {
-            node.value: Card(
-                iri=node.value,
-                code=course.code,
-                title=text(dataset, node, RDFS.label),
-                credits=course.credits,
-                disciplines=links(dataset, dataset.objects(node, RG.discipline)),
-                levels=texts(dataset, node, RG.level),
-                languages=texts(dataset, node, RG.language),
-                lessons=len(dataset.objects(node, RG.hasLesson)),
-                retired=course.retired,
-                external=course.external,
-            )
-            for node, course in sorted(courses, key=lambda pair: natural_order(pair[1].code))
-        }
+        courses = sorted(rules_of(snapshot).courses.items(), key=lambda c: natural_order(c[1].code))
+        return {node.value: card(node, course) for node, course in courses}
 
     return snapshot.remember("pages.cards", read)
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from rageear.endpoint.pages.catalogue import Card, cards, lessons_of
+from rageear.endpoint.pages.catalogue import Card, cards, lessons_of, lineage, node_of
 from rageear.ranking.words import informative_words
 from rageear.store.snapshot import Snapshot
 
@@ -28,7 +28,11 @@ def _examples(snapshot: Snapshot) -> list[str]:
     offered = [card for card in cards(snapshot).values() if not (card.retired or card.external)]
     main = dict(Counter(card.language for card in offered).most_common(1))
     courses = [card for card in offered if card.language in main]
-    by_discipline = {tuple(card.disciplines): card for card in courses if card.disciplines}
+    by_discipline = {
+        lineage(snapshot.dataset, node_of(discipline.iri))[0]: card
+        for card in courses
+        for discipline in card.disciplines[:1]
+    }
     varied = list(by_discipline.values()) if len(by_discipline) >= _EXAMPLES else courses
     chosen = varied[:: max(len(varied) // _EXAMPLES, 1)][:_EXAMPLES]
     return list(dict.fromkeys(_topic(snapshot, card) for card in chosen))

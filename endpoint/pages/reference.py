@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import BlankNode, Literal, NamedNode
 
-from rageear.recommending.recommend import preferred
+from rageear.recommending.details import preferred
 from rageear.store.snapshot import Snapshot
 from rageear.triples import TripleIndex
 from rageear.vocabulary import OWL, RDF, RDFS, RG, SKOS, short

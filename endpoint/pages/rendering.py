@@ -47,7 +47,7 @@ def page(
     headers = {
         "Content-Security-Policy": "; ".join(f"{k} {v}" for k, v in directives.items()),
         # An address can hold a question or a student's id, which no video host should learn.
-        "Referrer-Policy": "no-referrer",
+        "Referrer-Policy": "same-origin",
         "Cache-Control": "private, no-store" if private else "no-cache",
     }
     return Response(html.encode(errors="replace"), status, headers, mimetype="text/html")

@@ -18,16 +18,17 @@ from rageear.endpoint.pages.catalogue import (
     cards_of,
     in_order,
     lessons_of,
+    lineage,
     link,
     links,
     node_of,
     number,
     text,
-    texts,
 )
 from rageear.endpoint.pages.plans import plan_of
 from rageear.links import video_link, web_link
 from rageear.recommending.blocked import rules_of
+from rageear.recommending.details import details_of
 from rageear.store.snapshot import Snapshot
 from rageear.vocabulary import RDF, RG, SKOS, Node, short
 
@@ -66,9 +67,8 @@ def whole_catalogue(snapshot: Snapshot) -> dict[str, Any]:
     shelves: defaultdict[tuple[Link, ...], list[Card]] = defaultdict(list)
     courses = [card for card in cards(snapshot).values() if not card.external]
     for card in courses:
-        for lineage in [_lineage(snapshot, node_of(iri)) for iri, _ in card.disciplines] or [()]:
-            if card not in (shelf := shelves[lineage[:1]]):
-                shelf.append(card)
+        for widest in {lineage(dataset, node_of(iri))[:1] for iri, _ in card.disciplines} or [()]:
+            shelves[widest].append(card)
     return {
         "shelves": sorted(shelves.items(), key=lambda s: (not s[0], [d.title for d in s[0]])),
         "count": len(courses),
@@ -78,7 +78,7 @@ def whole_catalogue(snapshot: Snapshot) -> dict[str, Any]:
 
 def _course(snapshot: Snapshot, node: Node) -> View:
     dataset, rules, known = snapshot.dataset, rules_of(snapshot), cards(snapshot)
-    course = rules.courses[node]
+    course, details = rules.courses[node], details_of(snapshot, node)
 
     def card(other: Course) -> Card:
         return known[other.node.value if other.node else ""]
@@ -98,15 +98,15 @@ def _course(snapshot: Snapshot, node: Node) -> View:
     values = {
         "course": card(course),
         "description": text(dataset, node, RG.description),
-        "url": web_link(text(dataset, node, RG.url)),
+        "url": details.url,
         "provider": text(dataset, node, RG.provider),
         "licence": text(dataset, node, RG.licence),
-        "terms": texts(dataset, node, RG.offeredIn),
+        "terms": sorted(term.value for term in dataset.objects(node, RG.offeredIn)),
         "languages": [wording.language_name(tag) for tag in card(course).languages],
         "lessons": list(lessons_of(snapshot, node.value).values()),
         "requirements": sorted(map(str, course.requirements)),
         "credits_needed": course.credits_needed,
-        "to_check": texts(dataset, node, RG.toCheck),
+        "to_check": details.to_check,
         "corequisites": listed(course.corequisites),
         "excludes": listed(course.excludes),
         "equivalents": listed(course.same),
@@ -195,19 +195,11 @@ def _discipline(snapshot: Snapshot, node: Node) -> View:
         )
     courses = [course for concept in family for course in dataset.subjects(RG.discipline, concept)]
     values = {
-        "lineage": _lineage(snapshot, node),
+        "lineage": lineage(dataset, node),
         "narrower": links(dataset, dataset.subjects(SKOS.broader, node)),
         "courses": cards_of(snapshot, courses),
     }
     return View("discipline.html", values)
-
-
-def _lineage(snapshot: Snapshot, node: Node) -> tuple[Link, ...]:
-    """From the widest discipline down to this one."""
-    chain = [node]
-    while broader := set(snapshot.dataset.objects(chain[-1], SKOS.broader)) - set(chain):
-        chain.append(min(broader, key=str))
-    return tuple(link(snapshot.dataset, concept) for concept in reversed(chain))
 
 
 def _statements(snapshot: Snapshot, node: Node) -> View:

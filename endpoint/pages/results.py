@@ -12,6 +12,7 @@ from rageear.endpoint.pages.examples import examples
 from rageear.endpoint.pages.students import Student, student_of
 from rageear.errors import InputError
 from rageear.recommending.answer import Answer, Recommendation
+from rageear.recommending.blocked import rules_of
 from rageear.recommending.constraints import facets
 from rageear.recommending.recommend import recommend
 from rageear.retrieval.search import Search
@@ -109,11 +110,14 @@ def _form(snapshot: Snapshot) -> Form:
             (Choice(value, label(value), n) for value, n in counts.items() if n < len(offered)),
             key=lambda choice: choice.label.casefold(),
         )
+    # An external course matters only if a rule names it.
+    named = {c.code for option in rules_of(snapshot).options.values() for c in option.course.same}
+    passable = [Choice(c.code, c.title) for c in known if c.code in named or not c.external]
     credits = [card.credits for card in offered if card.credits is not None]
     return Form(
         choices=choices,
         credits=(min(credits), max(credits)) if credits else None,
-        passable=[Choice(c.code, c.title) for c in known] if len(known) <= _MOST_TO_TICK else [],
+        passable=passable if len(passable) <= _MOST_TO_TICK else [],
         courses=len(offered),
         lessons=sum(card.lessons for card in offered),
         demo=snapshot.manifest.demo,

@@ -11,7 +11,7 @@ from rageear.endpoint.pages.catalogue import Card, cards
 from rageear.endpoint.pages.plans import Plan, plan_of
 from rageear.querying import library
 from rageear.recommending.constraints import student_id
-from rageear.recommending.recommend import preferred
+from rageear.recommending.details import preferred
 from rageear.store.dataset import Row
 from rageear.store.snapshot import Snapshot
 from rageear.vocabulary import RDFS, RG
@@ -28,7 +28,6 @@ class Credits(NamedTuple):
     required: float
     earned: float
     under_way: float
-    needed: float
 
 
 class Result(NamedTuple):
@@ -45,7 +44,7 @@ class Student:
     credits: dict[tuple[str, str], Credits]
     """By the plan's id and the part's name."""
     standing: dict[str, str]
-    """For each course of the plans, by its IRI: passed, enrolled or open."""
+    """By a course's IRI: passed, enrolled, or open if the student may take it now."""
     results: list[Result]
     earned: float
 
@@ -71,17 +70,23 @@ def student_of(snapshot: Snapshot, key: str) -> Student:
         for held, status, grade, _ in ask("record")
         if held.value in courses
     ]
+    eligible = {row["code"].value for row in ask("eligibility")}
+    standing = {
+        row["entryCourse"].value: row["standing"].value
+        for row in ask("plan-entries")
+        if row["standing"].value != "open"
+    }
     return Student(
         id=term.value,
         name=preferred(dataset.objects(person, RDFS.label, private=True)) or term.value,
         plans=sorted(plans, key=lambda plan: plan.title),
         credits={
             (row["planId"].value if row["planId"] else "", row["part"].value): Credits(
-                *(float(row[name].value) for name in ("required", "earned", "underWay", "needed"))
+                *(float(row[name].value) for name in ("required", "earned", "underWay"))
             )
             for row in ask("credits-needed")
         },
-        standing={row["entryCourse"].value: row["standing"].value for row in ask("plan-entries")},
+        standing={iri: "open" for iri, card in courses.items() if card.code in eligible} | standing,
         results=sorted(results, key=lambda result: (result.course.code, result.status)),
         earned=float(ask("earned")[0]["earned"].value),
     )

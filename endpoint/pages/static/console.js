@@ -39,7 +39,8 @@ async function show(response, started) {
   if (!response.ok) return say(content || response.statusText, true);
   if (response.status === 204) return say("The update was made.");
   results.replaceChildren();
-  const viewer = new Yasgui.Yasr(results, { persistenceId: null, prefixes });
+  const plugins = { table: { dynamicConfig: { compact: true } } };
+  const viewer = new Yasgui.Yasr(results, { persistenceId: null, prefixes, plugins });
   viewer.on("drawn", () => name(results));
   const { ok, status, headers } = response;
   viewer.setResponse({ ok, status, headers, content }, Math.round(performance.now() - started));
