@@ -5,18 +5,36 @@ from __future__ import annotations
 import os
 import shutil
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from pyoxigraph import Store
 
+from rageear.errors import StoreError
 from rageear.store.versions import link_or_copy
 
 _TABLES = "*.sst"
 """RocksDB never changes these once they are written, so versions share them."""
 
 
+@cache
+def _first_process() -> int:
+    """The process that started RocksDB's threads, which a forked child lacks."""
+    return os.getpid()
+
+
+def open_published(folder: Path) -> Store:
+    _first_process()
+    return Store.read_only(str(folder))
+
+
 def open_copy(source: Path | None, folder: Path) -> Store:
     """A writable store in ``folder``: empty, or with the published graph at ``source``."""
+    if _first_process() != os.getpid():
+        raise StoreError(
+            "This process was forked after a store had been opened, so a write would wait for "
+            'ever. Start it afresh, as the start method "spawn" of multiprocessing does.'
+        )
     folder.mkdir()
     for path in source.iterdir() if source else ():
         (link_or_copy if path.match(_TABLES) else shutil.copyfile)(path, folder / path.name)

@@ -7,11 +7,10 @@ from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from pyoxigraph import Store
-
 from rageear.functions import Functions
 from rageear.querying import execute
 from rageear.querying.execute import GraphChoice, Results
+from rageear.store import graph_files
 from rageear.store.dataset import Dataset, FrozenDataset, Row
 from rageear.store.versions import GO_BACK, DamagedVersion, Manifest, Version
 
@@ -37,7 +36,7 @@ class Snapshot:
     @cached_property
     def dataset(self) -> Dataset:
         try:
-            dataset = FrozenDataset(Store.read_only(str(self.version.folder / "graph")))
+            dataset = FrozenDataset(graph_files.open_published(self.version.folder / "graph"))
         except (OSError, RuntimeError) as error:
             raise damaged_graph(self.version, error) from error
         self.version.keep_for(dataset)  # Oxigraph opens files as it needs them
