@@ -54,7 +54,7 @@ class Table(NamedTuple):
 @routes.get("/console")
 def console() -> Response:
     """Opens a query, a query of the library, or that of a search. It runs none of them."""
-    if request.args.get("student", "").strip() and not session.signed_in():
+    if search.names_a_student() and not session.signed_in():
         return adviser.sign_in_page(adviser.here(), 403)
     if question := request.args.get("q", "").strip():
         # A search's query is too long for an address, so the search is made again.

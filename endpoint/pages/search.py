@@ -37,7 +37,7 @@ Given = dict[str, list[str]]
 @routes.get("/")
 def search() -> Response:
     given = _given()
-    private = "student" in given
+    private = names_a_student()
     if private and not session.signed_in():
         return adviser.sign_in_page(adviser.here(), 403)
     question = given.get("q", [""])[0]
@@ -62,6 +62,10 @@ def search() -> Response:
         more=has_more and f"{_address(given | {'top': [str(shown + _MORE)]})}#rank-{shown}",
         sparql=_address(given, "/console"),
     )
+
+
+def names_a_student() -> bool:
+    return any(value.strip() for value in request.args.getlist("student"))
 
 
 def options() -> dict[str, Any]:

@@ -1,0 +1,156 @@
+import time
+
+import pytest
+
+from ..endpoint.servers import ADVISER, ADVISER_TOKEN, TOKEN
+from .helpers import LEARNING, codes, texts, words
+
+COOKIE = "rageear_adviser"
+PRIVATE_PAGES = ["/adviser", "/?student=S2", "/?q=networks&student=S2", "/console?q=a&student=S2"]
+
+
+def sees_students(client, **headers):
+    return "Demo Student Two" in client.get("/adviser", headers=headers).text
+
+
+@pytest.mark.parametrize("address", PRIVATE_PAGES)
+def test_the_public_is_asked_to_sign_in_and_cannot_tell_who_exists(client, address):
+    known, unknown = client.get(address), client.get(address.replace("S2", "S9"))
+    assert 'type="password"' in known.text
+    assert "Demo Student" not in known.text
+    assert (known.status_code, known.text.replace("S2", "S9")) == (
+        unknown.status_code,
+        unknown.text,
+    )
+
+
+@pytest.mark.parametrize(
+    "student", ["student=&student=S2", "student=%20S2", "student=S1&student=S2"]
+)
+@pytest.mark.parametrize("path", ["/", "/console"])
+def test_no_spelling_of_the_parameter_gets_past_the_sign_in(client, path, student):
+    assert client.get(f"{path}?q=networks&{student}").status_code == 403
+
+
+@pytest.mark.parametrize("address", [*PRIVATE_PAGES, "/data-health"])
+def test_private_pages_are_never_cached_or_sent_as_a_referrer(client, sign_in, address):
+    sign_in()
+    response = client.get(address)
+    assert response.status_code == 200
+    assert "no-store" in response.headers["Cache-Control"]
+    assert response.headers["Referrer-Policy"] == "same-origin"
+
+
+def test_a_page_that_may_be_cached_is_the_same_for_an_adviser(client, sign_in):
+    addresses = ["/", "/?q=networks", "/catalogue", "/course/CS101", "/plan/DS"]
+    public = [client.get(address).text for address in addresses]
+    sign_in()
+    assert [client.get(address).text for address in addresses] == public
+
+
+def test_an_adviser_finds_a_student_by_name_or_id(visit, sign_in):
+    sign_in()
+    assert len(visit("/adviser").select(".rows a")) == 4
+    for wanted in ("two", "s2"):
+        assert texts(visit("/adviser", find=wanted), ".rows a") == ["S2 Demo Student Two"]
+    assert "No student’s name" in words(visit("/adviser", find='" } ?x ?y ?z #'))
+
+
+def test_an_adviser_sees_recommendations_and_progress(visit, sign_in, campus):
+    sign_in()
+    page = visit("/", q=LEARNING, student="S2")
+    assert codes(page) == [course.code for course in campus.recommend(LEARNING, student="S2")]
+    compulsory = page.select_one(".part")
+    assert "19.5 of 34.5 required credits earned, and 7.5 under way" in words(compulsory)
+    standing = dict(zip(texts(page, ".part .code"), texts(page, ".part .badge"), strict=True))
+    assert standing["CS101"] == "Passed"  # through its equivalent, CS100
+    assert standing["CS201"] == "Under way"
+    assert (standing["AI301"], standing["AI410"]) == ("Can take now", "Not open")
+
+
+def test_a_token_in_the_header_opens_the_same_pages(client):
+    assert sees_students(client, **ADVISER)
+
+
+@pytest.mark.parametrize("token", [ADVISER_TOKEN, TOKEN])
+def test_the_cookie_is_guarded_and_holds_no_token(client, sign_in, token):
+    header = sign_in(token).headers["Set-Cookie"]
+    assert {"HttpOnly", "SameSite=Strict", "Max-Age=28800"} <= set(header.split("; "))
+    assert token not in header
+    assert sees_students(client)
+
+
+def test_the_cookie_opens_nothing_but_the_pages(client, sign_in):
+    sign_in(TOKEN)
+    json = {"Accept": "application/json"}
+    assert client.get("/recommend?q=networks&student=S2", headers=json).status_code == 401
+    assert not client.get("/sparql?query=ASK{?s a rg:Student}", headers=json).json["boolean"]
+    assert client.post("/sparql", data={"update": "CLEAR ALL"}).status_code == 401
+    for path in ("/console", "/console/results"):
+        assert client.post(path, data={"query": "CLEAR ALL"}).status_code == 400
+
+
+@pytest.mark.parametrize("token", ["", "wrong", "é" * 50])
+def test_a_wrong_token_sets_no_cookie(sign_in, token):
+    response = sign_in(token)
+    assert response.status_code == 403
+    assert "Set-Cookie" not in response.headers
+
+
+def test_a_sign_in_ends_with_signing_out(client, sign_in):
+    sign_in()
+    client.post("/adviser/sign-out")
+    assert not sees_students(client)
+
+
+def test_a_sign_in_ends_when_the_token_changes(client, sign_in, monkeypatch):
+    sign_in()
+    monkeypatch.setenv("RAGEEAR_ADVISER_TOKEN", "another-token-for-the-adviser")
+    assert not sees_students(client)
+
+
+def test_the_server_ends_a_sign_in_that_the_browser_keeps(client, sign_in, monkeypatch):
+    sign_in()
+    later = int(time.time()) + 8 * 3600 + 5
+    monkeypatch.setattr("itsdangerous.TimestampSigner.get_timestamp", lambda _: later)
+    assert not sees_students(client)
+
+
+def test_a_changed_cookie_is_void(client, sign_in):
+    sign_in()
+    client.set_cookie(COOKIE, "x" + client.get_cookie(COOKIE).value)
+    assert not sees_students(client)
+
+
+def test_another_site_can_neither_use_nor_change_a_sign_in(client, sign_in):
+    sign_in()
+    foreign = {"Sec-Fetch-Site": "same-site"}
+    assert not sees_students(client, **foreign)
+    for action in ("sign-in", "sign-out"):
+        response = client.post(f"/adviser/{action}", headers=foreign, data={"token": TOKEN})
+        assert response.status_code == 403
+    assert sees_students(client)
+
+
+@pytest.mark.parametrize("onward", ["//a.example", "/\\a.example", "https://a.example", "/?a\nb"])
+def test_signing_in_never_leads_to_another_site(sign_in, onward):
+    assert sign_in(next=onward).headers["Location"] == "/adviser"
+
+
+def test_signing_in_leads_back_to_the_page_that_asked(visit, sign_in):
+    onward = visit("/?q=a+b&student=S2", 403).select_one("[name=next]")["value"]
+    assert sign_in(next=onward).headers["Location"] == "/?q=a+b&student=S2"
+
+
+def test_with_no_token_set_nobody_signs_in(visit, sign_in, monkeypatch):
+    monkeypatch.delenv("RAGEEAR_TOKEN")
+    monkeypatch.delenv("RAGEEAR_ADVISER_TOKEN")
+    assert "RAGEEAR_ADVISER_TOKEN" in words(visit("/adviser"))
+    assert sign_in("").status_code == 403
+
+
+def test_behind_a_proxy_the_cookie_is_secure_and_keeps_to_the_prefix(client):
+    proxy = {"X-Forwarded-Proto": "https", "X-Forwarded-Prefix": "/courses"}
+    response = client.post("/adviser/sign-in", headers=proxy, data={"token": ADVISER_TOKEN})
+    assert {"Secure", "Path=/courses/"} <= set(response.headers["Set-Cookie"].split("; "))
+    assert response.headers["Location"] == "/courses/adviser"
