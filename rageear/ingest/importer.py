@@ -14,6 +14,7 @@ from rageear.ingest import courses, receipts
 from rageear.ingest.folders import Sources
 from rageear.ingest.keys import Keys
 from rageear.ingest.kinds import COURSES, LESSONS, PLANS, RESULTS, STUDENTS, Kind, check_mapping
+from rageear.ingest.ledger import Ledger
 from rageear.ingest.lessons import Lessons
 from rageear.ingest.merge import RDF_KIND, Batch, Merge
 from rageear.ingest.plans import plan_records
@@ -25,6 +26,7 @@ from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.ingest.rules import Rules
 from rageear.ingest.scales import Scales
 from rageear.ingest.students import result_record, student_record
+from rageear.ingest.succession import remember_catalogues
 from rageear.ingest.tables import Row
 from rageear.store.draft import Draft
 from rageear.vocabulary import RDF, RG
@@ -63,6 +65,7 @@ def import_into(
     if options.replace:
         remove_stale(draft, merge.batches, options, report)
         report.raise_problems()
+    remember_catalogues(Ledger(draft), merge.batches)
     receipts.leave(draft, fingerprint, report)
 
 

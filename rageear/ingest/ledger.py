@@ -11,14 +11,13 @@ import json
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from pyoxigraph import Literal, Quad
+from pyoxigraph import Literal, NamedNode, Quad
 
 from rageear.ingest.records import Slot
 from rageear.store.dataset import LEDGER
 from rageear.store.draft import Draft
 from rageear.vocabulary import RGG, Node
 
-_RECEIPT = RGG.receipt
 _BASE = "<\t"
 """Stands for the start of the base IRI. Neither JSON nor N-Triples ever holds a bare tab."""
 
@@ -73,37 +72,39 @@ class Ledger:
 
     def forget(self, nodes: Collection[Node]) -> None:
         """Erase the entries of ``nodes``, and their names from the entries of others."""
-        names = [str(node) for node in nodes]
-        relative = [json.dumps(name, ensure_ascii=False)[1:-1] for name in names]
-        relative = [name.replace(self._base, _BASE) for name in relative]
+        names = {str(node) for node in nodes}
+        encoded = [self._encoded(name).value.strip('"') for name in names]
         for quad in self._saved(None):
-            if any(name in quad.object.value for name in relative):
+            if any(name in quad.object.value for name in encoded):
                 marks = self._entry(quad).items()
-                kept = {s: m for s, m in marks if not {s.predicate, s.selector[1:]} & {*names}}
+                kept = {s: m for s, m in marks if not {s.predicate, s.selector[1:]} & names}
                 self.put(quad.subject, kept)
         self._changed.update({node: {} for node in nodes})
         self.save()
 
-    @property
-    def receipt(self) -> Any:
-        """What the latest import left for the next, as JSON."""
-        quads = self._saved(LEDGER, _RECEIPT)
-        return next((json.loads(quad.object.value) for quad in quads), None)
+    def recall(self, topic: str) -> Any:
+        """What :meth:`remember` last left on ``topic``, or None."""
+        return next(map(self._decoded, self._saved(LEDGER, RGG[topic])), None)
 
-    @receipt.setter
-    def receipt(self, value: Any) -> None:
-        for quad in list(self._saved(LEDGER, _RECEIPT)):
+    def remember(self, topic: str, value: object) -> None:
+        """Leave JSON for later imports. It names no student, and is no reason to publish."""
+        for quad in list(self._saved(LEDGER, RGG[topic])):
             self._store.remove(quad)
-        self._store.add(Quad(LEDGER, _RECEIPT, Literal(json.dumps(value)), LEDGER))
+        self._store.add(Quad(LEDGER, RGG[topic], self._encoded(value), LEDGER))
 
-    def _saved(self, node: Node | None, predicate: Any = LEDGER) -> Iterator[Any]:
+    def _saved(self, node: Node | None, predicate: NamedNode = LEDGER) -> Iterator[Any]:
         return self._store.quads_for_pattern(node, predicate, None, LEDGER)
 
-    def _entry(self, quad: Any) -> Entry:
-        lines = json.loads(quad.object.value.replace(_BASE, self._base))
-        return {Slot(*line[:3]): Mark(line[3], line[4], line[-1]) for line in lines}
+    def _entry(self, quad: Quad) -> Entry:
+        return {Slot(*line[:3]): Mark(line[3], line[4], line[-1]) for line in self._decoded(quad)}
 
     def _quad(self, node: Node, entry: Entry) -> Quad:
         lines = [slot + (m[:2] if m.given == m.stored else m) for slot, m in entry.items()]
-        text = json.dumps(lines, separators=(",", ":"), ensure_ascii=False)
-        return Quad(node, LEDGER, Literal(text.replace(self._base, _BASE)), LEDGER)
+        return Quad(node, LEDGER, self._encoded(lines), LEDGER)
+
+    def _decoded(self, quad: Any) -> Any:
+        return json.loads(quad.object.value.replace(_BASE, self._base))
+
+    def _encoded(self, value: object) -> Literal:
+        text = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+        return Literal(text.replace(self._base, _BASE))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,7 @@ from rageear.vocabulary import RDF, Node, short
 RDF_KIND = "rdf"
 
 _QUADS_AT_ONCE = 200_000
+_NOT_KEPT: Set[Slot] = frozenset()
 
 
 @dataclass
@@ -29,8 +30,8 @@ class Batch:
 
     kind: str
     path: Path
-    given: dict[Node, set[Slot]] = field(default_factory=dict)
-    """The fields that it turned out to have, kept for ``--replace``."""
+    given: dict[Node, Set[Slot]] = field(default_factory=dict)
+    """Its nodes and, for ``--replace``, the fields that each turned out to have."""
 
     @cached_property
     def source(self) -> str:
@@ -101,9 +102,9 @@ class Merge:
         else:
             given = {field.slot for field in record.fields if self._field(visit, field)}
             self._count(visit)
-        if self._options.replace:
-            batch.given.setdefault(node, set()).update(given)
-        elif kept := [s for s, m in before.items() if s not in given and m.source == batch.source]:
+        batch.given[node] = given if self._options.replace else _NOT_KEPT
+        kept = [s for s, mark in before.items() if s not in given and mark.source == batch.source]
+        if kept and not self._options.replace:
             self._report.note_once(
                 (batch.source, _columns(record, kept)),
                 record.origin.place,
@@ -122,10 +123,14 @@ class Merge:
             return True
         else:
             given = self._ledger.digest(field.quads)
-        if mark and mark.given == given and not self._options.overwrite:
-            if mark.source.startswith(RDF_KIND) and not visit.source.startswith(RDF_KIND):
-                visit.entry[slot] = mark._replace(source=visit.source)  # a table takes over
-            return True
+        source = visit.source
+        if mark and mark.given == given:
+            # A value stays with the source that gave it first, but a table takes over from RDF.
+            if source.startswith(RDF_KIND) or not mark.source.startswith(RDF_KIND):
+                source = mark.source
+            visit.entry[slot] = mark._replace(source=source)
+            if not self._options.overwrite:
+                return True
         wanted = field.make() if isinstance(field, CostlyField) else field.quads
         if wanted is None:
             return False
@@ -136,7 +141,7 @@ class Merge:
         if stored:
             as_given = stored is wanted and isinstance(field, Field)
             written = given if as_given else self._ledger.digest(stored)
-            visit.entry[slot] = Mark(visit.source, given, written)
+            visit.entry[slot] = Mark(source, given, written)
         else:
             del visit.entry[slot]
         return True

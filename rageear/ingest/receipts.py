@@ -31,7 +31,7 @@ def fingerprint(sources: Sources, options: ImportOptions) -> str | None:
 
 def is_repeat(draft: Draft, fingerprint: str | None, report: ImportReport) -> bool:
     """If so, the report counts every record as unchanged."""
-    receipt = Ledger(draft).receipt
+    receipt = Ledger(draft).recall("receipt")
     if not receipt or receipt["made"] != [draft.manifest.number, fingerprint]:
         return False
     report.unchanged.update(receipt["records"])
@@ -41,10 +41,9 @@ def is_repeat(draft: Draft, fingerprint: str | None, report: ImportReport) -> bo
 def leave(draft: Draft, fingerprint: str | None, report: ImportReport) -> None:
     """A conflict must be reported each time, so an import that has one is never skipped."""
     if fingerprint and not report.conflicts:
-        Ledger(draft).receipt = {
-            "made": [draft.manifest.number + 1, fingerprint],
-            "records": report.added + report.updated + report.unchanged,
-        }
+        made = [draft.manifest.number + 1, fingerprint]
+        records = report.added + report.updated + report.unchanged
+        Ledger(draft).remember("receipt", {"made": made, "records": records})
 
 
 def _parts(sources: Sources) -> Iterator[bytes]:

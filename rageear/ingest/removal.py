@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from typing import Any
 
-from pyoxigraph import NamedNode, Quad
+from pyoxigraph import BlankNode, NamedNode, Quad
 
 from rageear.errors import Problem
-from rageear.ingest.kinds import COURSES, LESSONS, RESULTS, STUDENTS
 from rageear.ingest.ledger import Entry, Ledger
-from rageear.ingest.merge import RDF_KIND, Batch
+from rageear.ingest.merge import Batch
 from rageear.ingest.records import Facts, Slot
 from rageear.ingest.report import ImportOptions, ImportReport
+from rageear.ingest.succession import Succession
 from rageear.store.draft import Draft
 from rageear.store.problems import describe
 from rageear.vocabulary import RDF, RG, Node, short
@@ -40,47 +40,16 @@ def remove_stale(
     for batch in batches:
         for node, slots in batch.given.items():
             given[node] |= slots
-    sources = _replaced_sources(batches, entries)
-    stale = {
-        node: {s for s, mark in entry.items() if mark.source in sources} - given.get(node, set())
-        for node, entry in entries.items()
-    }
+    succession = Succession(ledger, batches, entries)
     removal = _Removal(draft, ledger, given.keys(), options, report)
-    for node in sorted((node for node in stale if stale[node]), key=str):
-        removal.drop(node, stale[node])
+    for node in sorted(entries, key=str):
+        stale = {slot for slot, mark in entries[node].items() if mark.source in succession.replaced}
+        if node not in given and node in succession.listed_elsewhere:
+            if stale:
+                report.note(describe(node, [draft.dataset]), "Kept, since another source lists it.")
+        elif stale := stale - given.get(node, set()):
+            removal.drop(node, stale)
     removal.finish()
-
-
-def _replaced_sources(batches: Sequence[Batch], entries: Mapping[Node, Entry]) -> set[str]:
-    """An import replaces earlier ones of its kinds from the same path, and those that it repeats.
-
-    So next year's export may lie in a new folder, while another faculty's is left alone.
-    """
-    earlier: defaultdict[str, set[object]] = defaultdict(set)
-    for node, entry in entries.items():
-        for slot, mark in entry.items():
-            # Two RDF files may well describe the same nodes, so there the fields must agree.
-            earlier[mark.source].add((node, slot) if mark.source.startswith(RDF_KIND) else node)
-    replaced = {batch.source for batch in batches}
-    for batch in batches:
-        now: Set[object] = batch.given.keys()
-        if batch.kind == RDF_KIND:
-            now = {(node, slot) for node, slots in batch.given.items() for slot in slots}
-        same_kind = (source for source in earlier if source.startswith(f"{batch.kind}:"))
-        replaced.update(s for s in same_kind if _repeats(now, earlier[s], batch.kind))
-    if any(batch.kind == LESSONS.name for batch in batches):  # they may all have new names
-        paths = (s.partition(":")[2] for s in replaced if s.startswith(f"{COURSES.name}:"))
-        replaced |= {f"{LESSONS.name}:{path}" for path in paths}
-    return replaced
-
-
-def _repeats(now: Set[object], before: Set[object], kind: str) -> bool:
-    shared = len(now & before)
-    # One term's results, which settle the last term's enrolments, do not stand for all years.
-    if kind in {STUDENTS.name, RESULTS.name}:
-        return 2 * shared > len(before)
-    sizes = len(now), len(before)
-    return 2 * shared > min(sizes) or 2 * shared >= max(sizes)
 
 
 class _Removal:
@@ -137,9 +106,11 @@ class _Removal:
         intact = (slot for slot in entry if not self._was_edited(facts, entry, slot))
         imported = {quad for slot in intact for quad in facts.in_slot(slot)}
         for quad in facts.quads:
-            if quad.predicate not in _PARTS:
-                yield from [quad.predicate] if quad not in imported else []
-            elif (part := self._own_part(quad)) and any(self._edits(part)):
+            if quad.predicate not in _PARTS or isinstance(quad.object, BlankNode):
+                edited = quad not in imported
+            else:
+                edited = any(self._edits(part)) if (part := self._own_part(quad)) else False
+            if edited:
                 yield quad.predicate
 
     def _own_part(self, link: Any) -> Node | None:

@@ -108,9 +108,9 @@ def read_tables(
 
 def _sheets(path: Path, encoding: str) -> dict[str, Sequence[Grid]]:
     """The ways to read each sheet: one for a workbook's, and one for each delimiter for a text."""
-    data = files.read_bytes(path)
-    if path.suffix.lower() in workbooks.SUFFIXES:
-        return {name: [rows] for name, rows in workbooks.read_sheets(data).items()}
+    data, suffix = files.read_bytes(path), path.suffix.lower()
+    if suffix in workbooks.SUFFIXES:
+        return {name: [rows] for name, rows in workbooks.read_sheets(data, suffix).items()}
     text = files.decode(data, encoding)
     return {"": [Separated(text, delimiter) for delimiter in DELIMITERS]}
 

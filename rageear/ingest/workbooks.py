@@ -25,7 +25,7 @@ _FILLED_CELL = re.compile(
 )
 
 
-def read_sheets(data: bytes) -> dict[str, list[list[object]]]:
+def read_sheets(data: bytes, suffix: str) -> dict[str, list[list[object]]]:
     """The rows of each visible sheet that has any, from row 1."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -33,7 +33,8 @@ def read_sheets(data: bytes) -> dict[str, list[list[object]]]:
         _check_size(data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = {name: _rows(workbook.get_sheet_by_name(name)) for name in names}
+        merges = suffix != ".ods"  # which the reader cannot tell there
+        sheets = {n: _rows(workbook.get_sheet_by_name(n, load_merged_cells=merges)) for n in names}
     except BaseException as error:
         damage = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError
         # A panic in the reader's Rust code has no class that could be imported.

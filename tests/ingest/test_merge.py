@@ -1,0 +1,97 @@
+from .helpers import FILES, codes, correct, graph, of_course, said, values
+
+TEXT = "rg:hasLesson/rg:hasChunk/rg:text"
+
+
+def test_changed_rows_are_updated_and_only_new_text_is_embedded(small, edited):
+    report = small.import_files(
+        edited(("Algebra,6", "Algebra,9"), ("of the sea", "that sing"), ("enrolled", "passed"))
+    )
+    assert report.changes == [
+        "update course AL100: credits",
+        "update the result of S1 in AL100, 2026: status",
+        "update lesson 1 of ZO300: transcript",
+    ]
+    assert report.embedded == 1
+    assert of_course(small, "ZO300", TEXT) == ["Whales are mammals that sing."]
+
+
+def test_what_the_source_no_longer_gives_is_kept(small, edited, folder):
+    small.import_files(edited(("Algebra,6", "Algebra,9")))
+    before = graph(small)
+    source = folder(
+        {
+            "courses.csv": "code,title,credits\nAL100,Algebra,\nBO200,Botany,\n",
+            "plans.csv": "plan,course\nP,BO200\n",
+            "whales.vtt": "",
+        }
+    )
+    report = small.import_files(source)
+    assert graph(small) == before
+    assert "no longer gives credits of course AL100" in said(report.notes)
+
+
+def test_a_stewards_edit_survives_until_both_change_it_and_then_is_reported(small, edited):
+    correct(small, "AL100", "rg:credits", 8)
+    report = small.import_files(edited(("AL100,Algebra", "AL100,Linear Algebra")))
+    assert report.conflicts == []
+    assert of_course(small, "AL100", "rg:credits|rdfs:label") == ["8", "Linear Algebra"]
+
+    source = edited(("Algebra,6", "Algebra,9"))
+    for _ in range(2):
+        (conflict,) = small.import_files(source).conflicts
+        assert conflict.where == "courses.csv, row 2, course AL100, credits"
+        assert '"8", where the source has "9"' in conflict.message
+        assert of_course(small, "AL100", "rg:credits") == ["8"]
+    assert small.import_files(source, overwrite=True).conflicts == []
+    assert of_course(small, "AL100", "rg:credits") == ["9"]
+
+
+def test_a_corrected_chunk_survives_even_a_new_transcript(small, edited):
+    small.update(
+        'DELETE { ?k rg:text ?old } INSERT { ?k rg:text "Corrected." } '
+        'WHERE { ?k rg:text ?old FILTER STRSTARTS(?old, "Whales") }'
+    )
+    assert small.import_files(edited()).conflicts == []
+    (conflict,) = small.import_files(edited(("of the sea", "that sing"))).conflicts
+    assert conflict.where.endswith("lesson 1 of ZO300, transcript")
+    assert of_course(small, "ZO300", TEXT) == ["Corrected."]
+
+
+def test_what_a_steward_deleted_stays_deleted(small, edited):
+    small.update('DELETE WHERE { ?r rg:status "failed" ; ?p ?o . ?s rg:hasResult ?r }')
+    assert "A steward deleted the result of S1" in said(small.import_files(edited()).notes)
+    assert values(small, "?r rg:status ?x") == ["enrolled", "passed"]
+    small.import_files(edited(), overwrite=True)
+    assert values(small, "?r rg:status ?x") == ["enrolled", "failed", "passed"]
+
+
+def test_rows_match_nodes_that_have_other_iris(small, folder):
+    small.update(
+        'INSERT DATA { <urn:c> a rg:Course ; rg:code "X1" ; rdfs:label "X" ; rg:hasLesson <urn:l> .'
+        ' <urn:l> a rg:Lesson ; rg:number 1 ; rdfs:label "One" }'
+    )
+    files = {
+        "courses.csv": "code,title,credits,language\nX1,X,5,en\n",
+        "lessons.csv": "course,number,transcript\nX1,1,a.vtt\n",
+        "a.vtt": FILES["whales.vtt"],
+    }
+    report = small.import_files(folder(files))
+    assert (report.added, report.conflicts) == ({}, [])
+    assert values(small, "<urn:c> rg:credits|rg:hasLesson/rdfs:label ?x") == ["5", "One"]
+    assert small.query("ASK { <urn:l> rg:hasChunk [] }")
+
+
+def test_a_code_that_a_steward_changed_is_not_imported_anew(small, edited):
+    correct(small, "ZO300", "rg:code", '"ZO301"')
+    assert small.import_files(edited()).version is None
+    assert small.import_files(edited(("ZO300", "ZO301"))).added == {}
+    assert codes(small) == ["AL100", "BO200", "ZO301"]
+
+
+def test_a_dry_run_tells_what_the_import_then_does(small, edited):
+    before, source = graph(small), edited(("ZO300", "ZO301"), ("Algebra,6", "Algebra,9"))
+    dry = small.import_files(source, replace=True, dry_run=True)
+    assert graph(small) == before
+    assert {"add course ZO301", "remove course ZO300"} <= set(dry.changes)
+    assert small.import_files(source, replace=True).changes == dry.changes
