@@ -133,7 +133,7 @@ def _integers(count: int) -> list[Literal]:
 
 
 def _recommendation(snapshot: Snapshot, rows: Sequence[Row]) -> Recommendation:
-    rank, course, code, score, global_evidence, ranked_evidence, coverage, *_ = rows[0]
+    rank, course, code, score, global_evidence, ranked_evidence, coverage, unsupported, *_ = rows[0]
     details = details_of(snapshot, course)
     # A lesson with titles in several languages repeats its passages.
     passages = {row["chunk"]: row for row in rows}
@@ -155,7 +155,7 @@ def _recommendation(snapshot: Snapshot, rows: Sequence[Row]) -> Recommendation:
         prerequisites=details.prerequisites,
         corequisites=details.corequisites.copy(),
         to_check=details.to_check.copy(),
-        from_description=not passages and float(ranked_evidence.value) == 0,
+        from_description=unsupported.value == "true",
         evidence=[_evidence(row) for row in passages.values()],
     )
 
