@@ -9,10 +9,15 @@ from pyoxigraph import Quad, RdfFormat, parse
 from rageear import settings
 from rageear.errors import InputError, LimitError
 
-_ENTITY = re.compile(rb"<!ENTITY\s+([^>]*)>")
+_ENTITY = re.compile(rb"<!ENTITY\s*([^>]*)>")
 _PLAIN_ENTITY = re.compile(rb"""[\w.-]+\s+(?:"[^"&]{0,500}"|'[^'&]{0,500}')\s*""")
-_JSON_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"|([\[{])|([\]}])', re.DOTALL)
-_TURTLE_BRACKET = re.compile(rb"(<<)|(>>)")
+_JSON_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|([\[{])|([\]}])', re.DOTALL)
+_TURTLE_BRACKET = re.compile(
+    rb"""(<<) | (>>) | <[^<>\s]*+> | \#[^\r\n]*+ | \\.
+       | "{3}(?:[^"\\]++|\\.|"(?!""))*+(?:"{3})? | '{3}(?:[^'\\]++|\\.|'(?!''))*+(?:'{3})?
+       | "(?:[^"\\]++|\\.)*+"? | '(?:[^'\\]++|\\.)*+'?""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def parse_rdf(data: bytes, format: RdfFormat, base_iri: str | None) -> list[Quad]:

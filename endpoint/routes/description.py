@@ -1,4 +1,4 @@
-"""What the server says of itself: its service description, VoID and health."""
+"""What the server says of itself: its service description, VoID, OpenAPI and health."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from flask import Blueprint, Response, jsonify, request
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from rageear import __version__, settings
-from rageear.endpoint import context
+from rageear.endpoint import context, openapi
 from rageear.endpoint.caching import versioned
 from rageear.endpoint.negotiation import RDF, Body, Wish, rdf_body
 from rageear.endpoint.statements import SD, VOID, statements
@@ -35,6 +35,11 @@ def health() -> Response:
     response = jsonify({"status": "ok", "release": __version__, **context.read(_status)})
     response.headers["Cache-Control"] = "no-store"
     return response
+
+
+@routes.get("/openapi.json")
+def api() -> Response:
+    return jsonify(openapi.document(request.script_root or "/"))
 
 
 @routes.get("/.well-known/void")

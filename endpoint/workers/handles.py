@@ -31,6 +31,7 @@ class NurseryHandle:
             "OPENBLAS_NUM_THREADS": "1",
             "VECLIB_MAXIMUM_THREADS": "1",
             "TOKENIZERS_PARALLELISM": "false",
+            "ORT_DISABLE_TELEMETRY": "1",  # its uploader is a thread, which no fork may copy
         }
         if workers > 1 and not settings.get("threads"):
             environment[settings.variable("threads")] = "1"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+import rageear
 from rageear import settings
 from rageear.cli.options import store_option
 from rageear.cli.output import say
@@ -50,3 +51,24 @@ def serve(store: Path | None, host: str, port: int, workers: int | None) -> None
         serve_wsgi(app, host=host, port=port, on_ready=announce)
     finally:
         service.close()
+
+
+@click.command()
+@click.argument("base_iri")
+@store_option
+def rebase(base_iri: str, store: Path | None) -> None:
+    """Move the store's IRIs to its public address, such as https://courses.example.edu/."""
+    from rageear.store import rebase as moving
+
+    university = rageear.open(store)
+    old = university.status().base_iri
+    outcome = university.write("rebase", lambda draft: moving.rebase(draft, base_iri))
+    snapshot = university.snapshot()
+    if outcome.version is None:
+        say(f"The base IRI is {old} already.")
+        return
+    say(f"Moved from {old} to {snapshot.manifest.base_iri} in version {outcome.version}.")
+    if snapshot.schema.extensions:
+        say("Before you next edit an extension, write it out again with `rageear ontology`.")
+    for name in moving.extensions_quoting(snapshot.schema, old):
+        say(f"The extension {name} has {old} inside a text, such as SPARQL. Change that yourself.")

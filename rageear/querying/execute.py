@@ -12,6 +12,7 @@ from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, QueryTriples, St
 from rageear.errors import QueryError
 from rageear.functions import Functions
 from rageear.querying import guard, library
+from rageear.querying.size import check_size
 from rageear.querying.tokens import Token, prologue_length
 from rageear.store.dataset import Dataset
 from rageear.vocabulary import PREFIXES
@@ -31,7 +32,7 @@ class GraphChoice:
 def checked(text: str, base_iri: str | None) -> tuple[str, GraphChoice | None]:
     """A caller's query as it will run, and the dataset that it asks for. Raises if it is unsafe."""
     if "rgq:" in text:
-        guard.check_size(text)
+        check_size(text)
     text = library.expand(text)
     tokens = guard.check_query(text, base_iri)
     prologue = text[: tokens[prologue_length(tokens)].start]

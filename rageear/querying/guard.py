@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import accumulate, islice
+from functools import partial
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 from uuid import uuid4
@@ -15,63 +16,26 @@ from pyoxigraph import Literal, Store, Variable
 
 from rageear import settings
 from rageear.errors import AccessError, QueryError
+from rageear.querying.size import check_size
 from rageear.querying.tokens import Token, closing, prologue_length, tokenize
 from rageear.vocabulary import PREFIXES
 
-_NESTING = {"{": 1, "(": 1, "[": 1, "}": -1, ")": -1, "]": -1}
 _FETCHING = re.compile("service|load", re.IGNORECASE)
-_LONGEST_IRI = 1_000
-_SIGNS_IN_IRI = re.compile(r"[-+*/!(\[,&]")
+_DATASET = re.compile("from|using", re.IGNORECASE)
+_SALT = uuid4().hex
 
 
 def check_query(text: str, base_iri: str | None = None) -> list[Token]:
     """Raise unless the query is well-formed and safe to run; return its tokens."""
     tokens = check_size(text)
-    parse_query(text, base_iri)
-    _check_fetching(text, tokens, lambda text: parse_query(text, base_iri))
+    _check_keywords(text, tokens, partial(parse_query, base_iri=base_iri))
     _check_arguments(tokens)
     return tokens
 
 
 def check_update(text: str, base_iri: str | None = None) -> None:
     """Raise unless one operation, with its prologue, is well-formed and fetches nothing."""
-    tokens = check_size(text)
-    parse_update(text, base_iri)
-    _check_fetching(text, tokens, lambda text: parse_update(text, base_iri))
-
-
-def check_size(text: str) -> list[Token]:
-    """Oxigraph recurses over nested brackets and over flat chains alike, until its stack ends."""
-    settings.check("max_sparql_characters", len(text), "The length of the SPARQL text")
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        raise QueryError("The SPARQL text is not valid Unicode.") from None
-    deepest, longest = settings.get("max_nesting"), settings.get("max_sparql_tokens")
-    tokens: list[Token] = []
-    depth = size = 0
-    data_depth: int | None = None  # VALUES and DATA blocks are read in a loop, so may be long
-    for token in tokenize(text):
-        tokens.append(token)
-        depth = max(0, depth + _NESTING.get(token.text, 0))
-        inner = 0
-        if token.text == "<":  # "<<" nests too
-            size += 1
-        elif data_depth is None:
-            size += 1
-            if token.text in {"VALUES", "DATA"}:
-                data_depth = depth
-            elif token.kind == "iri" and "(" in token.text:
-                # To Oxigraph, what looks like an IRI in "?a<((1))&&?b>2" is an expression.
-                inner = max(accumulate(_NESTING.get(sign, 0) for sign in token.text))
-            if token.kind in {"iri", "name"} and len(token.text) > _LONGEST_IRI:
-                size += len(_SIGNS_IN_IRI.findall(token.text))
-        elif depth < data_depth or (depth == data_depth and token.text == "}"):
-            data_depth = None
-        if depth + inner > deepest or size > longest:
-            settings.check("max_nesting", depth + inner, "The nesting of the SPARQL text")
-            settings.check("max_sparql_tokens", size, "The count of words and signs in the SPARQL")
-    return tokens
+    _check_keywords(text, check_size(text), partial(parse_update, base_iri=base_iri))
 
 
 def check_host(url: str) -> None:
@@ -112,13 +76,37 @@ def parse_update(text: str, base_iri: str | None) -> None:
         return
 
 
-def _check_fetching(text: str, tokens: Sequence[Token], parse: Callable[[str], None]) -> None:
+def _check_keywords(text: str, tokens: Sequence[Token], parse: Callable[[str], None]) -> None:
     """Keywords need no spaces around them and may also stand in strings, so no pattern finds them.
 
     But a text that still parses with the words respelled throughout does not use them as keywords.
     """
-    if not _FETCHING.search(text):
-        return
+    parse(text)
+    if _FETCHING.search(text):
+        _check_fetching(text, tokens, parse)
+    if _DATASET.search(text):
+        _check_dataset_clauses(text, tokens, parse)
+
+
+def _respelled(word: re.Match[str]) -> str:
+    """Names that differ stay different, and none becomes one that the caller could declare."""
+    return word[0][:2] + _SALT + word[0][2:]
+
+
+def _check_dataset_clauses(
+    text: str, tokens: Sequence[Token], parse: Callable[[str], None]
+) -> None:
+    """We read FROM and USING from the tokens, so one glued to another word would be ignored."""
+    starts = {t.start for t in tokens if t.kind == "word" and _DATASET.fullmatch(t.text)}
+    rest = _DATASET.sub(lambda word: word[0] if word.start() in starts else _respelled(word), text)
+    try:
+        if rest != text:
+            parse(rest)
+    except QueryError:
+        raise QueryError("Put spaces around FROM, USING and NAMED.") from None
+
+
+def _check_fetching(text: str, tokens: Sequence[Token], parse: Callable[[str], None]) -> None:
     rest = text
     for index in reversed([i for i, token in enumerate(tokens) if token.text == "SERVICE"]):
         target = next((t for t in tokens[index + 1 : index + 3] if t.text != "SILENT"), None)
@@ -126,7 +114,7 @@ def _check_fetching(text: str, tokens: Sequence[Token], parse: Callable[[str], N
             check_host(target.text[1:-1])
             rest = f"{rest[: tokens[index].start]}GRAPH {rest[target.start :]}"
     try:
-        parse(_FETCHING.sub(lambda word: word[0][:-2] + "Qz", rest))
+        parse(_FETCHING.sub(_respelled, rest))
     except QueryError:
         raise AccessError(
             "SERVICE needs the full IRI of an endpoint whose host is in "

@@ -57,7 +57,7 @@ def run_update(
             case "INSERT" | "DELETE" | "WITH":
                 _modify(draft, operation, graphs)
             case keyword:
-                silent = operation.tokens[1].text == "SILENT"
+                silent = any(token.text == "SILENT" for token in operation.tokens)
                 try:
                     _manage(draft, operation, keyword, 1 + silent)
                 except _Failed:
@@ -73,7 +73,10 @@ def parse_update(text: str, base_iri: str | None) -> list[Operation]:
     groups = list(_between_semicolons(tokenize(text)))
     for tokens in groups:
         if declared := prologue_length(tokens):
-            prologue += text[tokens[0].start : tokens[declared - 1].end] + " "
+            # Clients repeat their prefixes for each operation, which must not add up.
+            block = text[tokens[0].start : tokens[declared - 1].end] + " "
+            has_base = any(token.text == "BASE" for token in tokens[:declared])
+            prologue += block if has_base or not prologue.endswith(block) else ""
         operation = Operation(text, prologue, tokens[declared:], base_iri)
         if not operation.tokens:
             if tokens is not groups[-1]:
@@ -85,9 +88,8 @@ def parse_update(text: str, base_iri: str | None) -> list[Operation]:
         except QueryError:
             # Once more on its own line, so that the message's position is the caller's.
             lines = text.count("\n", 0, operation.tokens[0].start)
-            guard.check_update(
-                " ".join(prologue.split()) + "\n" * lines + operation.text(), base_iri
-            )
+            declarations = " ".join(token.text for token in tokenize(prologue))
+            guard.check_update(declarations + "\n" * lines + operation.text(), base_iri)
             raise
         operations.append(operation)
     return operations
@@ -130,6 +132,8 @@ def _modify(draft: Draft, operation: Operation, using: GraphChoice | None) -> No
         end = closing(tokens, opening)
         templates[tokens[index].text] = _template(operation, opening, end, target)
         index = end + 1
+    if index < len(tokens) and tokens[index].text not in {"USING", "WHERE"}:
+        raise _glued(operation)
     rows: list[Row] = [None]
     if tokens[1].text != "DATA":
         start = 2 if tokens[1].text == "WHERE" else [t.text for t in tokens].index("{", index)
@@ -234,7 +238,11 @@ def _manage(draft: Draft, operation: Operation, keyword: str, index: int) -> Non
             if keyword == "MOVE":
                 draft.drop(source)
     else:
-        raise QueryError(f'Put spaces between the keywords of "{operation.text()[:60]}".')
+        raise _glued(operation)
+
+
+def _glued(operation: Operation) -> QueryError:
+    return QueryError(f'Put spaces between the keywords of "{operation.text()[:60]}".')
 
 
 class _AllowedRedirects(urllib.request.HTTPRedirectHandler):

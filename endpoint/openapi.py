@@ -1,0 +1,130 @@
+"""The OpenAPI description, with its answers' schemas read from the classes that make them."""
+
+from __future__ import annotations
+
+from dataclasses import is_dataclass
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin, get_type_hints
+
+from rageear import __version__, settings
+from rageear.endpoint.negotiation import RDF
+from rageear.recommending.answer import Answer
+from rageear.retrieval.search import DEFAULT_METHOD, METHODS
+
+Json = dict[str, Any]
+
+_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
+_NOT_SENT = {"query", "search"}
+_ERRORS = {
+    "400": "A parameter is unknown, malformed or past a limit",
+    "401": "The token is wrong, or `student` is given without one",
+    "403": "This server shows no student records",
+    "406": "None of the formats in Accept is on offer",
+    "413": "The body is past the limit",
+    "422": "The answer is past the size limit",
+    "503": "The server is busy, or the request was stopped at a limit",
+}
+
+
+def document(server_url: str) -> Json:
+    error = _json({"type": "object", "properties": {"error": {"type": "string"}}})
+    answer = _json(_schema(Answer)) | {
+        media_type: {} for media_type in RDF if media_type != "application/json"
+    }
+    recommend = {
+        "summary": "The courses that best match a question, with passages as evidence",
+        "security": [{}, {"bearer": []}, {"basic": []}],
+        "responses": {
+            "200": {"description": "The recommendations, best first", "content": answer},
+            "304": {"description": "The answer in If-None-Match still holds"},
+            **{code: {"description": text, "content": error} for code, text in _ERRORS.items()},
+        },
+    }
+    fields = _fields()
+    form = {"type": "object", "required": ["q"], "properties": fields}
+    parameters = [
+        {
+            "name": name,
+            "in": "query",
+            "required": name == "q",
+            "description": schema["description"],
+            "schema": schema,
+        }
+        for name, schema in fields.items()
+    ]
+    body = {"required": True, "content": {"application/x-www-form-urlencoded": {"schema": form}}}
+    health = {
+        "operationId": "health",
+        "summary": "Whether a worker can read the store",
+        "responses": {
+            "200": {"description": "It can", "content": _json({"type": "object"})},
+            "401": {"description": "The token is wrong"},
+            "503": {"description": "It cannot"},
+        },
+    }
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": "RAGEAR",
+            "version": __version__,
+            "description": "SPARQL is at /sparql and the Graph Store Protocol at /store.",
+        },
+        "servers": [{"url": server_url}],
+        "paths": {
+            "/recommend": {
+                "get": {"operationId": "recommend", "parameters": parameters, **recommend},
+                "post": {"operationId": "recommendByForm", "requestBody": body, **recommend},
+            },
+            "/health": {"get": health},
+        },
+        "components": {
+            "securitySchemes": {
+                scheme: {"type": "http", "scheme": scheme} for scheme in ("bearer", "basic")
+            }
+        },
+    }
+
+
+def _fields() -> dict[str, Json]:
+    def field(kind: str, description: str, **rest: Any) -> Json:
+        return {"type": kind, "description": description, **rest}
+
+    def several(description: str) -> Json:
+        return field("array", description, items={"type": "string"})
+
+    most, longest = settings.get("max_top"), settings.get("max_question_characters")
+    return {
+        "q": field("string", "What the student wants to learn", minLength=1, maxLength=longest),
+        "method": field("string", "How to rank", enum=list(METHODS), default=DEFAULT_METHOD),
+        "top": field("integer", "How many courses", minimum=1, maximum=most, default=5),
+        "passages": field("integer", "Passages for each", minimum=0, maximum=most, default=3),
+        "min_credits": field("number", "The fewest credits", minimum=0),
+        "max_credits": field("number", "The most credits", minimum=0),
+        "discipline": several("A course must be in one of these disciplines, or below one"),
+        "level": several("A course must be at one of these levels"),
+        "language": several("A course must be taught in one of these languages"),
+        "term": several("A course must be offered in one of these terms"),
+        "student": field("string", "Recommend what this student may take. Needs a token"),
+        "passed": several("Recommend what someone who has passed these course codes may take"),
+        "outside_plan": field("boolean", "Also look outside the student's plan", default=False),
+        "format": field("string", "Overrides Accept", enum=["json", *dict.fromkeys(RDF.values())]),
+    }
+
+
+def _json(schema: Json) -> Json:
+    return {"application/json": {"schema": schema}}
+
+
+def _schema(kind: Any) -> Json:
+    if is_dataclass(kind):
+        hints = get_type_hints(kind, localns={"Search": object})
+        properties = {name: _schema(hint) for name, hint in hints.items() if name not in _NOT_SENT}
+        return {"type": "object", "required": list(properties), "properties": properties}
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is UnionType:
+        return {"anyOf": [_schema(argument) for argument in arguments]}
+    if origin is list:
+        return {"type": "array", "items": _schema(arguments[0])}
+    if origin is dict:
+        return {"type": "object", "additionalProperties": _schema(arguments[1])}
+    return {"type": _TYPES[kind]}

@@ -1,0 +1,57 @@
+"""RDF from outside can neither fetch nor exhaust anything."""
+
+import json
+
+import pytest
+from pyoxigraph import RdfFormat
+
+from rageear.errors import InputError, LimitError
+from rageear.rdf_input import parse_rdf
+
+from .mock_host import mock_host
+
+
+def xml(entities, value):
+    return f"""<!DOCTYPE r [{entities}]>
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:u="urn:u:">
+<rdf:Description rdf:about="urn:a"><u:p>{value}</u:p></rdf:Description></rdf:RDF>""".encode()
+
+
+def test_a_plain_entity_is_read_as_protege_writes_it():
+    (quad,) = parse_rdf(xml('<!ENTITY a "text">', "&a;"), RdfFormat.RDF_XML, None)
+    assert quad.object.value == "text"
+
+
+@pytest.mark.parametrize("second", ['<!ENTITY b "&a;&a;">', '<!ENTITYb "&a;&a;">'])
+def test_an_entity_built_of_others_is_refused(second):
+    with pytest.raises(InputError, match="entity"):
+        parse_rdf(xml(f'<!ENTITY a "text">{second}', "&b;"), RdfFormat.RDF_XML, None)
+
+
+def test_remote_contexts_and_entities_are_not_fetched():
+    with mock_host() as mock:
+        for data, format in [
+            (xml(f'<!ENTITY a SYSTEM "{mock.url}/a">', "&a;"), RdfFormat.RDF_XML),
+            (json.dumps({"@context": f"{mock.url}/c", "a": 1}).encode(), RdfFormat.JSON_LD),
+        ]:
+            with pytest.raises(InputError):
+                parse_rdf(data, format, None)
+    assert mock.fetched == []
+
+
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [
+        ('{"urn:p":' * 5_000 + "1" + "}" * 5_000, RdfFormat.JSON_LD),
+        ("<a:s> <a:p> " + "<<( <a:s> <a:p> # >>\n" * 5_000, RdfFormat.TURTLE),
+    ],
+    ids=["JSON-LD", "Turtle"],
+)
+def test_deep_nesting_is_refused(text, format):
+    with pytest.raises(LimitError, match="RAGEEAR_MAX_NESTING"):
+        parse_rdf(text.encode(), format, None)
+
+
+def test_a_lecture_on_streams_is_not_taken_for_nesting():
+    text = "".join(f'<a:it\'s#{n}> <a:text> "cout << {n}", """say " <<""" .' for n in range(200))
+    assert len(parse_rdf(text.encode(), RdfFormat.TURTLE, None)) == 400
