@@ -42,7 +42,9 @@ def erase(draft: Draft, student: str, *, deleted: bool) -> None:
                     erased.add(blank)
                     waiting.append(blank)
     dataset.remove(doomed)
-    _erase_from_ledger(draft, erased, iris.mint(base_iri, "result", student).value + "/")
+    # Imports remember even the results that a steward has deleted.
+    ledger, results = Ledger(draft), iris.mint(base_iri, "result", student).value + "/"
+    ledger.forget(erased | {node for node, _ in ledger.all() if node.value.startswith(results)})
     # Oxigraph keeps deleted IRIs and literals in its files, and so do the earlier versions.
     draft.copy_afresh = draft.must_publish = True
     draft.manifest = replace(draft.manifest, oldest=draft.manifest.number + 1)
@@ -71,14 +73,3 @@ def _is_shared(dataset: Dataset, blank: BlankNode, erased: set[Node]) -> bool:
         return True
     # A course's review that names the student is theirs; a building that they point at is not.
     return values.isdisjoint(erased) and any(isinstance(owner, NamedNode) for owner in owners)
-
-
-def _erase_from_ledger(draft: Draft, erased: set[Node], results: str) -> None:
-    """Imports remember even records that a steward has deleted, and the links between records."""
-    ledger, names = Ledger(draft), set(map(str, erased))
-    for node, entry in ledger.all():
-        if node in erased or node.value.startswith(results):
-            ledger.put(node, {})
-        elif linked := {slot for slot in entry if slot.selector[1:] in names}:
-            ledger.put(node, {slot: entry[slot] for slot in entry.keys() - linked})
-    ledger.save()

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Literal
 
 from rageear import settings
-from rageear.errors import StoreError
+from rageear.errors import AccessError, StoreError
 from rageear.store import checksums
 from rageear.store.checksums import Checksums
 
@@ -204,7 +204,9 @@ class Versions:
                 "backup": "`rageear restore` makes a store of it.",
             }[latest.role]
             kind = "store of its own" if latest.role == "primary" else f"read-only {latest.role}"
-            raise StoreError(f"{self.root} is a {kind}. {advice} Nothing was changed.")
+            raise AccessError(
+                f"The folder {self.root.name} is a {kind}. {advice} Nothing was changed."
+            )
 
     @contextmanager
     def _write_lock(self) -> Iterator[None]:

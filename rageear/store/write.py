@@ -171,7 +171,8 @@ def _write_index(draft: Draft, touched: Touched, embedder: Embedder, folder: Pat
     if base and not touched:
         link_tree(base.version.folder / "index", folder)
         return
-    layout = build_index(folder, draft.dataset, base.index if base else None, touched, embedder)
+    old = base.index if base else None
+    layout = build_index(folder, draft.dataset, old, touched, embedder, draft.encoder)
     counts = {
         "courses": len(layout.courses),
         "lessons": len(set().union(*layout.courses.values())),
