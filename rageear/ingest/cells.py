@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from decimal import Decimal
 from functools import lru_cache
+from unicodedata import normalize
 
 from pyoxigraph import Literal
 
@@ -12,7 +13,8 @@ from rageear.errors import InputError
 from rageear.vocabulary import XSD
 
 _NUMBER = re.compile(
-    r"(\d{1,9}(?:[.,]\d{1,9})?|[.,]\d{1,9})(?: ?(?:credits?|ects|cfu|units?))?", re.I
+    r"((?:\d{1,9}(?:[.,]\d{1,15})?|[.,]\d{1,15})(?:E[+-]0\d)?)(?: ?(?:credits?|ects|cfu|units?))?",
+    re.IGNORECASE,
 )
 _LANGUAGE = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{1,8})*)")
 _YES = {"yes", "y", "true", "1", "x", "retired"}
@@ -21,7 +23,7 @@ _STATUSES = {"pass": "passed", "fail": "failed", "enroled": "enrolled"}
 
 
 def _decimal(text: str) -> Decimal:
-    match = _NUMBER.fullmatch(text)
+    match = _NUMBER.fullmatch(normalize("NFKC", text))
     if not match:
         wanted = "a number, 0 or more" if text.startswith("-") else "a number"
         raise InputError(f'"{text[:60]}" is not {wanted}')
@@ -41,6 +43,7 @@ def number(text: str) -> Literal:
 
 def grade(text: str) -> Literal:
     """A number, or else the name of a grade."""
+    text = normalize("NFKC", text)
     return number(text) if _NUMBER.fullmatch(text) else Literal(text.upper())
 
 

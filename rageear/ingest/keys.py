@@ -77,7 +77,8 @@ class Keys:
         self.external: list[str] = []
         """The codes that this import's rules name, and that were not known."""
         self._rows: dict[Node, Row] = {}
-        self._parts: dict[tuple[Node, NamedNode], dict[Hashable, Node]] = {}
+        self._parts: dict[tuple[Node, NamedNode], set[Node]] = {}
+        self._parts_by_key: dict[tuple[Node, NamedNode], dict[Hashable, Node]] = {}
 
     @cached_property
     def courses(self) -> Register:
@@ -103,12 +104,14 @@ class Keys:
         key_of: Callable[[Node], Hashable],
     ) -> Node:
         """``minted``, unless it is new and ``whole`` has a part with this key under another IRI."""
-        if self._parts.get((whole, link)) == {} or self.dataset.has(minted, private=True):
-            return minted
         if (whole, link) not in self._parts:
-            parts = self.dataset.objects(whole, link, private=True)
-            self._parts[whole, link] = {key_of(part): part for part in parts}
-        return self._parts[whole, link].get(key, minted)
+            self._parts[whole, link] = set(self.dataset.objects(whole, link, private=True))
+        parts = self._parts[whole, link]
+        if not parts or minted in parts:
+            return minted
+        if (whole, link) not in self._parts_by_key:
+            self._parts_by_key[whole, link] = {key_of(part): part for part in parts}
+        return self._parts_by_key[whole, link].get(key, minted)
 
     def value(self, node: Node, predicate: NamedNode) -> Any:
         return next(iter(self.dataset.objects(node, predicate, private=True)), None)

@@ -15,6 +15,7 @@ from rageear.ingest.ledger import Entry, Ledger, Mark, digest
 from rageear.ingest.records import CostlyField, Facts, Field, Record, Slot
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.progress import track
+from rageear.store.dataset import LEDGER
 from rageear.store.draft import Draft
 from rageear.vocabulary import RDF, Node, short
 
@@ -93,7 +94,8 @@ class Merge:
         dataset, node = self._draft.dataset, record.node
         self._draft.origins[node] = record.origin
         before = self._ledger.get(node)
-        facts = Facts(dataset, node) if dataset.has(node, private=True) else None
+        mentions = dataset.store.quads_for_pattern(node, None, None)  # one seek for all graphs
+        facts = Facts(dataset, node) if any(q.graph_name != LEDGER for q in mentions) else None
         visit = _Visit(record, batch.source, dict(before), facts)
         if before and not facts and not self._options.overwrite:
             message = f"A steward deleted {record.name}, so it stays deleted."

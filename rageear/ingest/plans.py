@@ -36,6 +36,9 @@ def plan_records(rows: Sequence[Row], keys: Keys) -> Iterator[Record | None]:
         group = keys.mint("group", plan_id, row["group"].casefold()) if row["group"] else None
         if group:
             groups[group].append(row)
+        elif row["min_credits"] or row["max_credits"]:
+            message = "Bounds on credits apply to a group, so in a row without one they are unused."
+            keys.report.note_once(message, row.place, message)
         yield _entry(row, plan_id, group, keys)
     for plan_id, own in plans.items():
         origin = Origin(own[0].place, _COLUMNS)

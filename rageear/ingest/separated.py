@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -46,7 +46,7 @@ class Separated:
                 raise InputError(f"row {number} has a quotation mark that is not closed. {_ADVICE}")
             yield row
 
-    def holds_rows(self, row: list[str]) -> bool:
+    def holds_rows(self, row: Sequence[object]) -> bool:
         """Whether each line of a row that spans several would make a whole row by itself."""
-        lines = self.delimiter.join(row).splitlines()
+        lines = self.delimiter.join(map(str, row)).splitlines()
         return len(lines) > 1 and all(line.count(self.delimiter) == len(row) - 1 for line in lines)

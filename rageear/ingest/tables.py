@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -86,7 +87,7 @@ def read_tables(
     path: Path, source: Path, options: ImportOptions, report: ImportReport
 ) -> list[Table]:
     """The tables in one file, whose kinds their names or else their headers tell."""
-    sheets = _sheets(path, options.encoding)
+    sheets = _sheets(path, options.encoding, report)
     tables = []
     for sheet, grids in sheets.items():
         name = f'{path.name}, sheet "{sheet}"' if sheet else path.name
@@ -106,11 +107,15 @@ def read_tables(
     return tables
 
 
-def _sheets(path: Path, encoding: str) -> dict[str, Sequence[Grid]]:
+def _sheets(path: Path, encoding: str, report: ImportReport) -> dict[str, Sequence[Grid]]:
     """The ways to read each sheet: one for a workbook's, and one for each delimiter for a text."""
     data, suffix = files.read_bytes(path), path.suffix.lower()
     if suffix in workbooks.SUFFIXES:
-        return {name: [rows] for name, rows in workbooks.read_sheets(data, suffix).items()}
+        sheets, failed = workbooks.read_sheets(data, suffix)
+        if failed:
+            cells = ", ".join(failed[:10]) + ", …" * (len(failed) > 10)
+            report.note(path.name, f"A formula has failed in {cells}, which is read as empty.")
+        return {name: [rows] for name, rows in sheets.items()}
     text = files.decode(data, encoding)
     return {"": [Separated(text, delimiter) for delimiter in DELIMITERS]}
 
@@ -149,30 +154,31 @@ def _check_header(header: _Header, name: str, report: ImportReport) -> None:
 def _read_rows(table: Table, header: _Header, report: ImportReport) -> None:
     grid, width = header.grid, len(header.cells)
     positions = {column: places[0] for column, places in header.positions.items()}
-    longer: list[Row] = []
+    needed = {*table.kind.required} - {"transcript"}
+    padded: list[Row] = []
     for number, values in islice(enumerate(grid, 1), header.number, None):
-        texts = [_text(value) for value in values]
+        texts = list(map(_text, values))
         cells = {c: texts[at] for c, at in positions.items() if at < len(texts) and texts[at]}
         if not cells or texts == header.cells:
             continue
         row = Row(table, f"{table.name}, row {number}", cells)
-        for column in list(cells):
-            _check_cell(row, column, values[positions[column]], report)
+        for column in sorted(needed - cells.keys()):
+            report.refuse(row.at(column), "this cell must not be empty")
+        for column, text in list(cells.items()):
+            if text[0] == "#" or "E+" in text or not isinstance(values[positions[column]], str):
+                _check_cell(row, column, values[positions[column]], report)
         if isinstance(grid, Separated):
             if any(texts[width:]):
                 report.refuse(row.place, _too_long(grid))
-                continue
-            if len(texts) > width:
-                longer.append(row)
-            if grid.holds_rows([*map(str, values)]):
+                row.cells = {c: cells[c] for c in needed if c in cells}  # the rest may be shifted
+            elif len(texts) > width:
+                padded.append(row)
+            if grid.holds_rows(values):
                 report.note(row.place, "A cell seems to hold further rows. Check its quotes.")
-        for column in table.kind.required:
-            if column not in cells and column != "transcript":
-                report.refuse(row.at(column), "this cell must not be empty")
         table.rows.append(row)
     # An unquoted "7,5" shifts the cells after it, even where the last one is empty.
-    if isinstance(grid, Separated) and len(longer) < len(table.rows):
-        for row in longer:
+    if isinstance(grid, Separated) and len(padded) < len(table.rows):
+        for row in padded:
             report.refuse(row.place, _too_long(grid))
 
 
@@ -204,10 +210,9 @@ def _check_cell(row: Row, column: str, value: object, report: ImportReport) -> N
         )
 
 
+@lru_cache(maxsize=4096, typed=True)
 def _text(value: object) -> str:
     text = value if isinstance(value, str) else workbooks.as_text(value)
-    if text.isalnum() and text.isascii():
-        return text
     text = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
     return _TEXT_FORMULA.sub(r"\1", text).strip()
 

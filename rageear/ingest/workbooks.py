@@ -7,6 +7,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rageear import settings
@@ -20,17 +21,19 @@ SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
 _MOST_CELLS = 10_000_000
 _PACKING = 8
 """How many times larger than the limit on files a workbook may be when it is unpacked."""
-_FILLED_CELL = re.compile(
-    rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>"""
-)
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]++)(\d++)["'][^<>]*(?<!/)>""")
+_FAILED_CELL = re.compile(rb'<c r="([A-Z]+\d+)"[^<>]*? t="e"')
 
 
-def read_sheets(data: bytes, suffix: str) -> dict[str, list[list[object]]]:
-    """The rows of each visible sheet that has any, from row 1."""
+def read_sheets(data: bytes, suffix: str) -> tuple[dict[str, list[list[object]]], list[str]]:
+    """The rows of each visible sheet that has any, from row 1; and the cells with errors."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    failed: list[str] = []
     try:
-        _check_size(data)
+        for xml in _unpacked(data):
+            _check_extent(xml)
+            failed += map(bytes.decode, _FAILED_CELL.findall(xml))
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         merges = suffix != ".ods"  # which the reader cannot tell there
@@ -41,7 +44,7 @@ def read_sheets(data: bytes, suffix: str) -> dict[str, list[list[object]]]:
         if isinstance(error, (*damage, ValueError)) or type(error).__name__ == "PanicException":
             raise InputError(f"this workbook cannot be read: {error}") from None
         raise
-    return {name: rows for name, rows in sheets.items() if rows}
+    return {name: rows for name, rows in sheets.items() if rows}, failed
 
 
 def is_date(value: object) -> bool:
@@ -53,26 +56,27 @@ def as_text(value: object) -> str:
     return f"{value:.15G}" if isinstance(value, float) else str(value)
 
 
-def _check_size(data: bytes) -> None:
+def _unpacked(data: bytes) -> Iterator[bytes]:
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            megabytes = sum(entry.file_size for entry in archive.infolist()) / 2**20
+            subject = f"The workbook's unpacked size in MB, over {_PACKING},"
+            settings.check("max_file_megabytes", megabytes / _PACKING, subject)
+            yield from map(archive.read, archive.infolist())
+
+
+def _check_extent(xml: bytes) -> None:
     """The reader allocates a sheet's whole rectangle, and ends the process if it cannot."""
-    if not zipfile.is_zipfile(io.BytesIO(data)):
-        return
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        megabytes = sum(entry.file_size for entry in archive.infolist()) / 2**20
-        subject = f"The workbook's unpacked size in MB, over {_PACKING},"
-        settings.check("max_file_megabytes", megabytes / _PACKING, subject)
-        for entry in archive.infolist():
-            column, row = b"A", 1
-            for cell in _FILLED_CELL.finditer(archive.read(entry)):
-                if (len(cell[1]), cell[1]) > (len(column), column):
-                    column = cell[1]
-                row = max(row, int(cell[2]))
-            width = sum((sign - 64) * 26**n for n, sign in enumerate(reversed(column.upper())))
-            if width * row > _MOST_CELLS:
-                raise LimitError(
-                    f"a sheet reaches column {column.decode()} and row {row:,}, past the limit of "
-                    f"{_MOST_CELLS:,} cells. Delete what lies outside the table; Ctrl+End finds it"
-                )
+    column, row = b"A", 1
+    for cell in _FILLED_CELL.finditer(xml):
+        column = max(column, cell[1].upper(), key=lambda letters: (len(letters), letters))
+        row = max(row, int(cell[2][:20]))
+    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(column[:20])))
+    if width * row > _MOST_CELLS:
+        raise LimitError(
+            f"a sheet reaches column {column[:20].decode()} and row {row:,}, past the limit of "
+            f"{_MOST_CELLS:,} cells. Delete what lies outside the table; Ctrl+End finds it"
+        )
 
 
 def _rows(sheet: CalamineSheet) -> list[list[object]]:

@@ -5,6 +5,7 @@ import pytest
 
 from rageear.errors import InputError
 from rageear.ingest import cells
+from rageear.ingest.kinds import KINDS
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.ingest.tables import read_tables
 
@@ -48,6 +49,13 @@ def test_each_form_reads_as_its_clean_twin(read, name):
     rows, report = read(TWINS[name], name)
     assert [(r["code"], r["title"], cells.number(r["credits"]).value) for r in rows] == CLEAN
     assert report.problems == []
+
+
+def test_the_manual_has_every_column(pytestconfig):
+    manual = (pytestconfig.rootpath / "docs" / "importing.md").read_text(encoding="utf-8")
+    for kind in KINDS:
+        section = manual.partition(f"### {kind.name}\n")[2].partition("\n#")[0]
+        assert [column for column in kind.columns if f"`{column}`" not in section] == []
 
 
 def test_text_is_utf_8_unless_told_otherwise(read):
@@ -127,6 +135,11 @@ def test_a_code_that_a_workbook_made_a_date_is_refused(read):
     assert "row 2, code: the spreadsheet made this a date" in said(report.problems)
 
 
+def test_a_failed_formula_in_a_workbook_is_noted(read):
+    _, report = read(workbook({"a": [ROWS[0], ["A1", "A", "#N/A"]]}), "c.xlsx")
+    assert "A formula has failed in C2" in said(report.notes)
+
+
 def test_a_workbook_holds_several_tables_and_merged_cells_count_in_each_row(read):
     plan = [["plan", "course", "group"], ["P", "6.00", "Options"], ["P", "007"]]
     sheets = {"Courses": ROWS, "Notes": [["Ask Ada"]], "Blatt3": plan}
@@ -171,6 +184,8 @@ def test_files_past_the_size_limit_are_refused(read, monkeypatch, tmp_path):
     [
         (cells.number, "7,50 ECTS", "7.5"),
         (cells.number, "6.0", "6"),
+        (cells.grade, "2.75E+01", "27.5"),
+        (cells.grade, "２７．５", "27.5"),
         (cells.grade, "b+", "B+"),
         (cells.status, "Pass", "passed"),
         (cells.boolean, "TRUE", "true"),
