@@ -17,6 +17,7 @@ class Membership:
     """Which courses each lesson belongs to. Courses and lessons are numbered from 0."""
 
     def __init__(self, lessons_of: Sequence[Sequence[int]], lesson_count: int) -> None:
+        self.lesson_count = lesson_count
         self.sizes = np.array([len(lessons) for lessons in lessons_of], dtype=np.intp)
         """L(C), for each course."""
         lessons = np.fromiter(chain.from_iterable(lessons_of), dtype=np.intp)
@@ -37,6 +38,11 @@ class Membership:
         """For each course, the sum of the ``values`` whose lesson is one of its own."""
         positions, courses = self.spread(lessons)
         totals = np.bincount(courses, weights=values[positions], minlength=len(self.sizes))
+        return totals.astype(np.float64, copy=False)
+
+    def total_of_all(self, values: Floats) -> Floats:
+        """As :meth:`total`, given a value for every lesson."""
+        totals = np.bincount(self.courses, weights=values[self.lessons], minlength=len(self.sizes))
         return totals.astype(np.float64, copy=False)
 
 

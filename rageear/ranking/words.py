@@ -1,10 +1,12 @@
-"""The informative words of a question, whose number is the aggregator's smoothing ``t``."""
+"""The words of a text: those that set the aggregator's ``t``, and the terms that are indexed."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from functools import cache
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache, lru_cache
 
 from rageear.chunking import UNSPACED
 
@@ -31,6 +33,11 @@ _UNSPACED_WORD = re.compile(
     "[\u3400-\u9fff\uf900-\ufaff]{2}|[\u30a0-\u30ff]{2,}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{4}"
 )
 _UNSPACED = re.compile(f"[{UNSPACED}]")
+_UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
+_ACCENT = re.compile("[\u0300-\u036f]")
+
+TERM_LETTERS = 7
+"""Cutting a word short stems it in any language, and forgives a slip late in a long word."""
 
 
 def smoothing(question: str) -> int:
@@ -46,6 +53,48 @@ def informative_words(question: str) -> list[str]:
     stop = _stop_words(words)
     long_words = [word for word in words if _letters(word) >= 4 and word not in stop]
     return long_words + _UNSPACED_WORD.findall(text)
+
+
+def count_terms(text: str) -> Counter[str]:
+    """The terms of a lesson. Other languages' stop words stay, but no question asks for them."""
+    counts: Counter[str] = Counter()
+    for token, count in Counter(text.casefold().split()).items():
+        for term in _terms_of_token(token):
+            counts[term] += count
+    return counts
+
+
+def question_terms(question: str) -> list[str]:
+    words = _words(question)
+    return sorted(set(_terms(words, _stop_words(words))))
+
+
+@lru_cache(maxsize=65_536)
+def _terms_of_token(token: str) -> tuple[str, ...]:
+    return tuple(_terms(_words(token), ENGLISH_STOP_WORDS))
+
+
+def _words(text: str) -> list[str]:
+    """Runs of letters and digits, parted where the script turns from spaced to unspaced."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    kept = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
+    return " ".join(_UNSPACED_RUN.split(kept)).split()
+
+
+def _terms(words: Iterable[str], stop: frozenset[str]) -> Iterable[str]:
+    for word in words:
+        if _UNSPACED.match(word):  # every pair of neighbours, since any may be a word
+            yield from (word[start : start + 2] for start in range(max(len(word) - 1, 1)))
+        elif word not in stop:
+            plain = _ACCENT.sub("", unicodedata.normalize("NFD", word))
+            if plain:
+                yield _singular(plain)[:TERM_LETTERS]
+
+
+def _singular(word: str) -> str:
+    if len(word) > 4 and word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "su" else word
 
 
 def _letters(word: str) -> int:

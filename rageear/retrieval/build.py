@@ -8,18 +8,25 @@ rewritten only after changes of its own size.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rageear.progress import track
+from rageear.retrieval import calibrate
 from rageear.retrieval.embedder import Embedder
 from rageear.retrieval.index import Index, Layout
-from rageear.retrieval.segment import Rows, Segment, text_keys
+from rageear.retrieval.lexicon import write_postings
+from rageear.retrieval.segment import Rows, Segment, Vectors, load_array, text_keys
 from rageear.store.dataset import Changes, Dataset
 from rageear.store.versions import link_tree
 from rageear.vocabulary import RDF, RDFS, RG, Node, node_named
+
+if TYPE_CHECKING:
+    from rageear.encoding.encoder import Encoder
 
 _SMALL = 512
 """A segment up to this size is always absorbed."""
@@ -56,7 +63,8 @@ class Touched:
             elif predicate == RDF.type and quad.object == RG.Course:
                 touched.courses.add(quad.subject)  # type: ignore[arg-type]
         touched.lessons = subjects[RG.hasChunk].union(
-            *(dataset.subjects(RG.hasChunk, chunk) for chunk in subjects[RG.text] - linked)
+            *(dataset.subjects(RG.hasChunk, chunk) for chunk in subjects[RG.text] - linked),
+            (node for node in subjects[RDFS.label] if dataset.has(node, RG.hasChunk, None)),
         )
         described = subjects[RDFS.label] | subjects[RG.description] | subjects[RG.hasLesson]
         touched.courses |= {node for node in described if dataset.has(node, RDF.type, RG.Course)}
@@ -64,13 +72,23 @@ class Touched:
 
 
 def build_index(
-    folder: Path, dataset: Dataset, old: Index | None, touched: Touched, embedder: Embedder
+    folder: Path,
+    dataset: Dataset,
+    old: Index | None,
+    touched: Touched,
+    embedder: Embedder,
+    encoder: Callable[[], Encoder],
 ) -> Layout:
     """Write to ``folder`` the index of the public graph, sharing what it can with ``old``."""
     folder.mkdir()
     before = old.layout if old else Layout()
     layout = Layout()
-    _write_lessons(folder, dataset, old, touched.lessons, embedder, layout)
+    probes = load_array(old.folder / "probes.npy") if old else np.empty(0, np.float32)
+    if touched and not probes.size:  # until then, the store may have no model
+        probes = calibrate.probe_vectors(encoder())
+    fresh = _share_segments(folder, dataset, old, touched.lessons, layout)
+    if fresh:
+        _write_segment(folder, dataset, fresh, embedder, probes, layout)
 
     lessons_of = dict(before.courses)
     texts: dict[str, str] = {}
@@ -90,6 +108,7 @@ def build_index(
     np.save(folder / "course-keys.npy", keys[order])
     np.save(folder / "course-vectors.npy", vectors[order])
     layout.save(folder)
+    calibrate.write_calibration(folder, probes)
     return layout
 
 
@@ -108,14 +127,10 @@ def chunk_texts(dataset: Dataset, lesson: Node) -> dict[str, str]:
     return dict(sorted(texts))
 
 
-def _write_lessons(
-    folder: Path,
-    dataset: Dataset,
-    old: Index | None,
-    touched: set[Node],
-    embedder: Embedder,
-    layout: Layout,
-) -> None:
+def _share_segments(
+    folder: Path, dataset: Dataset, old: Index | None, touched: set[Node], layout: Layout
+) -> dict[str, dict[str, str]]:
+    """Link the old segments that are worth keeping; return the chunks of all other lessons."""
     fresh = {str(lesson): chunk_texts(dataset, lesson) for lesson in touched}
     if old:
         kept = {name: place for name, place in old.layout.lessons.items() if name not in fresh}
@@ -128,16 +143,36 @@ def _write_lessons(
                 layout.lessons[name] = place
             else:
                 fresh[name] = chunk_texts(dataset, node_named(name))
+    # In this order, a course's lessons end up side by side.
+    return {name: chunks for name, chunks in sorted(fresh.items()) if chunks}
+
+
+def _write_segment(
+    folder: Path,
+    dataset: Dataset,
+    lessons: dict[str, dict[str, str]],
+    embedder: Embedder,
+    probes: Vectors,
+    layout: Layout,
+) -> None:
     names: list[str] = []
     texts: list[str] = []
-    for name, chunks in sorted(fresh.items()):  # a course's lessons end up side by side
-        if chunks:
-            layout.lessons[name] = len(layout.segments), len(names), len(names) + len(chunks)
-            names += chunks
-            texts += chunks.values()
-    if names:
-        segment = Segment.write(folder, Rows(names, texts, embedder.vectors(texts)))
-        layout.segments.append(segment.folder.name)
+    for name, chunks in lessons.items():
+        layout.lessons[name] = len(layout.segments), len(names), len(names) + len(chunks)
+        names += chunks
+        texts += chunks.values()
+    starts = [layout.lessons[name][1] for name in lessons]
+    segment = Segment.write(folder, Rows(names, texts, embedder.vectors(texts), starts))
+    titled = (
+        (
+            " ".join(title.value for title in dataset.objects(node_named(name), RDFS.label)),
+            " ".join(chunks.values()),
+        )
+        for name, chunks in lessons.items()
+    )
+    write_postings(segment.folder, track(titled, len(lessons), "Indexing words"))
+    calibrate.write_probe_scores(segment, probes)
+    layout.segments.append(segment.folder.name)
 
 
 def _segments_to_keep(old: Index, kept: Iterable[tuple[int, int, int]], new_rows: int) -> int:

@@ -4,16 +4,25 @@ from __future__ import annotations
 
 import json
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rageear.ranking.aggregate import Indices, Membership
+from rageear.ranking import hybrid
+from rageear.ranking.aggregate import Floats, Indices, Membership
+from rageear.ranking.weak import Calibration
+from rageear.retrieval.lexicon import Lexicon
+from rageear.retrieval.question import Question
 from rageear.retrieval.segment import Keys, Segment, Vectors, damaged, load_array
+
+if TYPE_CHECKING:
+    from rageear.encoding.encoder import Encoder
 
 Mask = NDArray[np.bool_]
 
@@ -52,6 +61,7 @@ class Index:
         self.course_vectors: Vectors = load_array(folder / "course-vectors.npy")
         self.course_keys: Keys = load_array(folder / "course-keys.npy")
         self.scope = lru_cache(maxsize=32)(self._scope)
+        self._last_question: tuple[str, Question] | None = None
 
     @cached_property
     def lesson_numbers(self) -> dict[str, int]:
@@ -72,6 +82,41 @@ class Index:
         spans: Indices = places[:, 1:] + np.array(self.offsets)[places[:, :1]]
         return spans
 
+    @cached_property
+    def slots(self) -> Indices:
+        """For each lesson with chunks, its place among the segments' lessons, dead or live."""
+        starts = (s.lesson_starts + n for s, n in zip(self.segments, self.offsets, strict=False))
+        return np.concatenate([np.empty(0, np.intp), *starts]).searchsorted(self._starts)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.segments, self.slots)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        return Calibration(*load_array(self.folder / "calibration.npy").tolist())
+
+    @cached_property
+    def transcribed(self) -> Mask:
+        """Whether each course has chunks."""
+        return self._chunk_counts > 0
+
+    @cached_property
+    def length_signal(self) -> Floats:
+        return hybrid.length_signal(self._chunk_counts)
+
+    def question(self, text: str, encoder: Callable[[], Encoder]) -> Question:
+        """The same object as last time for the same text: one request may search twice."""
+        last = self._last_question
+        if last is None or last[0] != text:
+            last = self._last_question = text, Question(self, text, encoder)
+        return last[1]
+
+    def lesson_vectors(self, lesson: int) -> Vectors:
+        start, stop = self.spans[lesson].tolist()
+        segment, local = self._locate(start)
+        return segment.vectors[local : local + stop - start]
+
     def lessons_of(self, rows: Indices) -> Indices:
         """The lesson of each live row. The layout lists lessons in the order of their rows."""
         return np.searchsorted(self._starts, rows, side="right") - 1
@@ -87,6 +132,10 @@ class Index:
     @cached_property
     def _starts(self) -> Indices:
         return np.ascontiguousarray(self.spans[:, 0])
+
+    @cached_property
+    def _chunk_counts(self) -> Floats:
+        return self.membership.total(np.arange(len(self.spans)), np.diff(self.spans)[:, 0] * 1.0)
 
     def _locate(self, row: int) -> tuple[Segment, int]:
         number = bisect_right(self.offsets, row) - 1

@@ -10,7 +10,7 @@ import numpy as np
 
 from rageear import settings, suggestions
 from rageear.errors import QueryError
-from rageear.ranking import aggregate, words
+from rageear.ranking import aggregate, hybrid, weak
 from rageear.ranking.aggregate import Factors, Floats, Indices
 from rageear.retrieval.index import Index, Scope
 from rageear.retrieval.nearest import nearest
@@ -20,13 +20,14 @@ if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder
 
 CHUNKS = 200
-DEFAULT_METHOD = "ragear"
+DEFAULT_METHOD = "hybrid"
 """What ``recommend`` uses. ``rgf:search`` uses the paper's method unless told otherwise."""
 
 METHODS: dict[str, Callable[[Search], Floats]] = {
+    "hybrid": lambda search: search.hybrid_scores(hybrid.Weights()),
     "ragear": lambda search: search.factors.product(),
     "sump": lambda search: search.factors.global_evidence,
-    "metadata": lambda search: (search.index.course_vectors @ search.vector).astype(np.float64),
+    "metadata": lambda search: search.asked.descriptions,
 }
 
 
@@ -63,12 +64,14 @@ class Search:
         self.scope = scope or index.scope(None)
         self.method = method
         self.chunks = chunks
-        self.smoothing = words.smoothing(question) if smoothing is None else smoothing
-        self._encoder = encoder
+        self.asked = index.question(self.question, encoder)
+        self.smoothing = self.asked.smoothing if smoothing is None else smoothing
+        self._rows: dict[str, int] = {}
+        self._evidence: dict[str, Indices] = {}
 
-    @cached_property
+    @property
     def vector(self) -> Vectors:
-        return self._encoder().question(self.question)
+        return self.asked.vector
 
     @cached_property
     def hits(self) -> tuple[Indices, Floats]:
@@ -83,6 +86,25 @@ class Search:
     @cached_property
     def factors(self) -> Factors:
         return aggregate.factors(self.hits[1], self.lessons, self.index.membership, self.smoothing)
+
+    @cached_property
+    def signals(self) -> hybrid.Signals:
+        """What ``hybrid`` weighs."""
+        spread, descriptions = self.index.calibration.spread, self.asked.descriptions
+        return hybrid.Signals(
+            hybrid.passage_signal(self.hits[1] / spread, self.lessons, self.index.membership),
+            self.asked.word_signal,
+            (descriptions - descriptions.mean()) / spread,
+            self.index.length_signal,
+        )
+
+    def hybrid_scores(self, weights: hybrid.Weights) -> Floats:
+        """A course takes part if it has a retrieved chunk, a word in common or no transcript."""
+        signals, transcribed = self.signals, self.index.transcribed
+        ranked = self.scope.courses & ((signals.passages + signals.words > 0) | ~transcribed)
+        return hybrid.shares(
+            signals.weighted(weights), ranked.nonzero()[0], (ranked & transcribed).nonzero()[0]
+        )
 
     @cached_property
     def scores(self) -> Floats:
@@ -103,15 +125,27 @@ class Search:
     def factor(self, name: str, course: str) -> float | None:
         return self._of(course, getattr(self.factors, name)) if course in self._ranks else None
 
+    def explain(self, course: str) -> dict[str, float] | None:
+        """The parts of a course's ``hybrid`` score: logarithms, whose sum orders the courses."""
+        if course not in self._ranks:
+            return None
+        number = self.index.course_numbers[course]
+        parts = vars(self.signals.weighted(hybrid.Weights()))
+        names = parts if self.index.transcribed[number] else ["description"]
+        return {name: float(parts[name][number]) for name in names}
+
     def chunk(self, n: int) -> str | None:
-        return self._chunk_at(n - 1) if self._order and n <= len(self.hits[0]) else None
+        return self._chunk_at(self.hits[0], n) if self._order else None
 
     def evidence(self, course: str, n: int) -> str | None:
         if course not in self._ranks:
             return None
-        positions, courses = self._hits_by_course
-        own = positions[courses == self.index.course_numbers[course]]
-        return self._chunk_at(int(own[n - 1])) if n <= len(own) else None
+        if course not in self._evidence:
+            positions, courses = self._hits_by_course
+            rows = self.hits[0][positions[courses == self.index.course_numbers[course]]]
+            found_by_words = self.method == "hybrid" and not len(rows)
+            self._evidence[course] = self._best_lesson_rows(course) if found_by_words else rows
+        return self._chunk_at(self._evidence[course], n)
 
     def similarity(self, chunk: str, lessons: Iterable[str]) -> float | None:
         """For any chunk, retrieved or not. ``lessons`` is read only if it has to be looked up."""
@@ -128,20 +162,42 @@ class Search:
 
     def weak_match(self) -> bool:
         """Whether nothing in scope matches the question well."""
-        return not self._order
+        return self._weak
+
+    @cached_property
+    def _weak(self) -> bool:
+        if not self._order:
+            return True
+        bars = self.index.calibration
+        if weak.strength(self.hits[1]) > bars.similarity:  # the usual case, and the cheapest
+            return False
+        if weak.strength(self.asked.matches[self.lessons]) > bars.agreement:
+            return False
+        unheard = (self.scores > 0) & ~self.index.transcribed
+        return not (unheard.any() and self.asked.descriptions[unheard].max() > bars.description)
 
     def _of(self, course: str, values: Floats) -> float | None:
         return float(values[self.index.course_numbers[course]]) if course in self._ranks else None
 
-    def _chunk_at(self, position: int) -> str:
-        row = int(self.hits[0][position])
+    def _best_lesson_rows(self, course: str) -> Indices:
+        """The chunks, nearest first, of the course's lesson that best matches the exact words."""
+        membership, matches = self.index.membership, self.asked.matches
+        lessons = membership.lessons[membership.courses == self.index.course_numbers[course]]
+        lessons = lessons[lessons < len(matches)]
+        if not len(lessons):
+            return lessons
+        lesson = int(lessons[matches[lessons].argmax()])
+        order = np.argsort(-(self.index.lesson_vectors(lesson) @ self.vector), kind="stable")
+        rows: Indices = self.index.spans[lesson, 0] + order
+        return rows
+
+    def _chunk_at(self, rows: Indices, n: int) -> str | None:
+        if n > len(rows):
+            return None
+        row = int(rows[n - 1])
         name = self.index.chunk(row)
         self._rows[name] = row
         return name
-
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        return {}
 
     @cached_property
     def _order(self) -> list[int]:

@@ -42,6 +42,8 @@ class Rows:
     names: list[str]
     texts: list[str]
     vectors: Vectors
+    lesson_starts: list[int]
+    """The first row of each lesson."""
 
 
 class Segment:
@@ -51,6 +53,7 @@ class Segment:
         self.folder = folder
         self.vectors: Vectors = load_array(folder / "vectors.npy")
         self.keys: Keys = load_array(folder / "keys.npy")
+        self.lesson_starts: NDArray[np.intp] = load_array(folder / "lesson-starts.npy")
         self._names = load_array(folder / "names.npy")
         self._name_ends = load_array(folder / "name-ends.npy")
 
@@ -79,6 +82,7 @@ class Segment:
         names = [name.encode() for name in rows.names]
         np.save(folder / "vectors.npy", rows.vectors)
         np.save(folder / "keys.npy", text_keys(rows.texts))
+        np.save(folder / "lesson-starts.npy", rows.lesson_starts)
         np.save(folder / "names.npy", np.frombuffer(b"".join(names), dtype=np.uint8))
         np.save(folder / "name-ends.npy", np.cumsum([0, *map(len, names)]))
         if len(names) >= GRAPH_ROWS:

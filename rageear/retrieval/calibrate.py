@@ -1,0 +1,77 @@
+"""Measure, as part of a write, how the new version answers the probe questions."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rageear.ranking import weak, words
+from rageear.ranking.aggregate import Floats, Indices
+from rageear.ranking.weak import Calibration
+from rageear.retrieval.index import Index
+from rageear.retrieval.segment import Segment, Vectors, load_array
+
+if TYPE_CHECKING:
+    from rageear.encoding.encoder import Encoder
+
+_SAMPLE = 1_024
+
+
+@cache
+def probe_vectors(encoder: Encoder) -> Vectors:
+    return np.stack([encoder.question(probe) for probe in weak.PROBES])
+
+
+def write_probe_scores(segment: Segment, probes: Vectors) -> None:
+    """Each lesson's best similarity with each probe. It spares later writes a search of it all."""
+    best = np.maximum.reduceat(segment.vectors @ probes.T, segment.lesson_starts)
+    np.save(segment.folder / "probe-scores.npy", best)
+
+
+def write_calibration(folder: Path, probes: Vectors) -> None:
+    """The result depends on what the version holds, and not on the writes that led to it."""
+    index = Index(folder)
+    np.save(folder / "probes.npy", probes)
+    np.save(
+        folder / "calibration.npy", _calibrate(index, probes) if index.courses else Calibration()
+    )
+
+
+def _calibrate(index: Index, probes: Vectors) -> Calibration:
+    of_segments = [load_array(segment.folder / "probe-scores.npy") for segment in index.segments]
+    best = np.concatenate([np.empty((0, len(probes))), *of_segments])[index.slots]
+    similarities, agreements = [], []
+    for text, vector, of_lessons in zip(weak.PROBES, probes, best.T, strict=True):
+        lessons, scores = _hits(index, vector, np.argsort(-of_lessons, kind="stable")[: weak.HITS])
+        similarities.append(weak.strength(scores))
+        matches = index.lexicon.matches(words.question_terms(text))
+        agreements.append(weak.strength(matches[lessons]))
+    return Calibration(
+        spread=float((_sample(index) @ probes.T).std(axis=0).mean()) or 1,
+        similarity=weak.bar(similarities),
+        agreement=weak.bar(agreements),
+        description=weak.bar((index.course_vectors @ probes.T).max(axis=0)),
+    )
+
+
+def _hits(index: Index, vector: Vectors, lessons: Indices) -> tuple[Indices, Floats]:
+    """The lesson and similarity of each chunk of ``lessons``, best first."""
+    scores = [index.lesson_vectors(lesson) @ vector for lesson in lessons.tolist()]
+    joined = np.concatenate([[], *scores])
+    order = np.argsort(-joined, kind="stable")
+    return lessons.repeat([len(each) for each in scores])[order], joined[order]
+
+
+def _sample(index: Index) -> Vectors:
+    """Chunks and descriptions, drawn by the hashes of their texts."""
+    sources = [(index.course_vectors, index.course_keys, np.arange(len(index.courses)))]
+    for part in index.scope(None).parts:
+        live = part.rows(np.arange(part.size))
+        sources.append((part.segment.vectors, part.segment.keys[live], live))
+    everything = np.concatenate([keys for _, keys, _ in sources])
+    place = min(_SAMPLE, len(everything)) - 1
+    last = np.partition(everything, place)[place]
+    return np.concatenate([vectors[rows[keys <= last]] for vectors, keys, rows in sources])
