@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 from urllib.parse import quote
 
 from flask import Blueprint, Response, request
@@ -49,7 +50,7 @@ def sign_out() -> Response:
 
 def sign_in_page(onward: str, status: int, problem: str | None = None) -> Response:
     """``onward`` is the page to go to afterwards, as :func:`here` gives it."""
-    values = {"possible": bool(session.tokens()), "hours": session.HOURS}
+    values: dict[str, Any] = {"possible": bool(session.tokens()), "hours": session.HOURS}
     return page("sign-in.html", status, private=True, next=onward, problem=problem, **values)
 
 

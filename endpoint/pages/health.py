@@ -79,8 +79,8 @@ _validations = Validations()
 @routes.get("/data-health")
 def data_health() -> Response:
     private = session.signed_in()
-    values = {"findings": _findings(private=private), "health": context.read(_health)}
-    return page("health.html", private=True, signed_in=private, **values)
+    findings, health = _findings(private=private), context.read(_health)
+    return page("health.html", private=True, signed_in=private, findings=findings, health=health)
 
 
 def _findings(*, private: bool) -> Listing | str:

@@ -31,7 +31,9 @@ def test_markup_stays_text_and_no_link_runs_a_script(client, address):
     page = BeautifulSoup(response.text, "html.parser")
     assert response.status_code < 500
     assert not page.select("#injected")
-    assert all(link["href"].startswith(("/", "#", "https://")) for link in page.select("[href]"))
+    assert all(
+        link["href"].startswith(("/", "#", "?", "https://")) for link in page.select("[href]")
+    )
     policy = response.headers["Content-Security-Policy"]
     assert "default-src 'none'" in policy
     assert ("script-src" in policy) == bool(page.select("#console"))

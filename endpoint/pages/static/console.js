@@ -41,23 +41,23 @@ async function show(response, started) {
   results.replaceChildren();
   const plugins = { table: { dynamicConfig: { compact: true } } };
   const viewer = new Yasgui.Yasr(results, { persistenceId: null, prefixes, plugins });
-  viewer.on("drawn", () => name(results));
   const { ok, status, headers } = response;
   viewer.setResponse({ ok, status, headers, content }, Math.round(performance.now() - started));
 }
 
 // YASGUI leaves some controls without a name, and some scrolling areas out of the keyboard's reach.
-function name(area) {
-  for (const input of area.querySelectorAll(".CodeMirror textarea")) {
-    input.setAttribute("aria-label", area === results ? "Response" : "Query editor");
+function mendAccess() {
+  const names = { "#editor textarea": "Query editor", ".yasr textarea": "Response", ".tableSizer": "Page size" };
+  for (const [selector, name] of Object.entries(names)) {
+    document.querySelector(selector)?.setAttribute("aria-label", name);
   }
-  for (const scroller of area.querySelectorAll(".CodeMirror-scroll, .yasr_results")) {
-    scroller.tabIndex = 0;
-  }
+  for (const area of document.querySelectorAll(".CodeMirror-scroll, .yasr_results")) area.tabIndex = 0;
 }
 
 function enhance() {
   const submit = () => form.requestSubmit();
+  // The others ask outside hosts, or declare prefixes that differ from the server's.
+  Yasgui.Yasqe.defaults.autocompleters = ["variables"];
   const editor = new Yasgui.Yasqe(document.getElementById("editor"), {
     value: plain.value,
     persistenceId: null,
@@ -70,7 +70,8 @@ function enhance() {
     // Tab must leave the editor.
     extraKeys: { Tab: false, "Shift-Tab": false, "Ctrl-Enter": submit, "Cmd-Enter": submit },
   });
-  name(form);
+  mendAccess();
+  new MutationObserver(mendAccess).observe(results, { childList: true, subtree: true });
   plain.hidden = plain.disabled = true;
   token.parentElement.hidden = false;
   form.addEventListener("submit", async (event) => {
