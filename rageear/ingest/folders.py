@@ -72,7 +72,9 @@ class Sources:
             kind, is_exact = kind_named(path.stem), path.stem.lower() in exact
             is_workbook = path.suffix.lower() in workbooks.SUFFIXES
             if is_exact or (kind.name not in exact if kind else is_workbook and not exact):
-                yield from self._read(path, folder, must_be_table=is_exact)
+                # Beside well-named tables, "student-queries.tsv" may be something else.
+                must_be_table = is_exact or bool(kind and not exact)
+                yield from self._read(path, folder, must_be_table=must_be_table)
             else:
                 self._report.note(path.name, "Left out. To import it, name the file itself.")
 

@@ -47,10 +47,10 @@ def import_into(
 
     # RDF goes first, so that tables can refer to the courses in it.
     data = load_schema(draft, sources.rdf_files, options, report)
-    merge = Merge(draft, options, report)
+    merge, base_iri = Merge(draft, options, report), draft.manifest.base_iri
     for path, quads in data.items():
         with report.reading(path.name):
-            records = rdf_records(quads, path.name, draft.schema.single_valued)
+            records = rdf_records(quads, path.name, draft.schema.single_valued, base_iri)
             merge.apply(Batch(RDF_KIND, path), records, len(records))
     lessons = _Tables(draft, sources, options, report).merge_all_but_lessons(merge)
     report.raise_problems()

@@ -149,12 +149,12 @@ class Merge:
         return True
 
     def _says_nothing(self, visit: _Visit, field: Field) -> bool:
-        """A guess fills a gap, and under ``--replace`` also follows a value that is withdrawn."""
-        marked = field.slot in visit.entry
+        """A guess fills a gap or, under ``--replace``, follows what its own source withdrew."""
+        mark = visit.entry.get(field.slot)
         if not field.is_guess:
-            return not (field.quads or marked)
-        if marked:
-            return not self._options.replace
+            return not (field.quads or mark)
+        if mark:
+            return not (self._options.replace and mark.source == visit.source)
         return not field.quads or bool(visit.stored(field.slot._replace(selector="*")))
 
     def _write(self, visit: _Visit, slot: Slot, wanted: list[Quad]) -> Collection[Quad] | None:

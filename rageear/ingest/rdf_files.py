@@ -44,7 +44,9 @@ def read_rdf(path: Path, base_iri: str) -> list[Quad]:
     return parse_rdf(data, format, base_iri)
 
 
-def rdf_records(quads: list[Quad], name: str, single_valued: Set[NamedNode]) -> list[Record]:
+def rdf_records(
+    quads: list[Quad], name: str, single_valued: Set[NamedNode], base_iri: str
+) -> list[Record]:
     """A property that takes one value is updated. Any other gains the file's values.
 
     Blank nodes have no identity to match by, so those of a property are replaced together.
@@ -52,7 +54,7 @@ def rdf_records(quads: list[Quad], name: str, single_valued: Set[NamedNode]) -> 
     for graph in {quad.graph_name for quad in quads}:
         check_writable(graph)
     about: defaultdict[Any, list[Quad]] = defaultdict(list)
-    for quad in _with_stable_blank_nodes(quads):
+    for quad in _with_stable_blank_nodes(quads, base_iri):
         about[quad.subject].append(in_graph(as_stored(quad.triple), quad.graph_name))
     attached = {q.object for own in about.values() for q in own if isinstance(q.object, BlankNode)}
     origin, records = Origin(name), []
@@ -90,7 +92,7 @@ def _below(value: object, about: dict[Any, list[Quad]], covered: set[Node]) -> I
     covered |= seen
 
 
-def _with_stable_blank_nodes(quads: list[Quad]) -> list[Quad]:
+def _with_stable_blank_nodes(quads: list[Quad], base_iri: str) -> list[Quad]:
     """Name each blank node by the triples that it is connected to, so a second import matches."""
     plain: list[Quad] = []
     mentions: defaultdict[BlankNode, list[Quad]] = defaultdict(list)
@@ -115,7 +117,7 @@ def _with_stable_blank_nodes(quads: list[Quad]) -> list[Quad]:
                         numbers[term] = len(order)
                         order.append(term)
         text = " ".join(str(numbers.get(term, term)) for quad in connected for term in quad)
-        copies[key := digest(text.encode())] += 1
+        copies[key := digest(text.replace(f"<{base_iri}", "<").encode())] += 1
         names.update(
             (blank, BlankNode(f"b{key}x{copies[key]}x{n}")) for blank, n in numbers.items()
         )

@@ -19,7 +19,8 @@ from rageear.ingest.captions import (
 from rageear.ingest.report import ImportReport
 
 _DEEPEST = 8
-_NOT_LESSONS = re.compile(r"readme|licen[sc]e|copying|chat|.*(?:saved_|new)chat|.*\.info", re.I)
+_ALWAYS_UTF_8 = {".vtt", ".webvtt", ".json"}
+_NOT_LESSONS = re.compile(r"readme|licen[sc]e|copying|chat|.*(?:saved_|new)chat", re.I)
 _ADVICE = {
     **dict.fromkeys(
         (".docx", ".doc"),
@@ -42,7 +43,7 @@ class TranscriptFile:
         """Raises :class:`InputError` if :meth:`read` would, at a fraction of its cost."""
         data = files.read_bytes(self.path)
         try:
-            text = files.decode(data, self.encoding)
+            text = self._decoded(data)
             if self.path.suffix.lower() == ".json":
                 parse_transcript(text, ".json")
         except InputError as error:
@@ -50,8 +51,16 @@ class TranscriptFile:
         return text
 
     def read(self) -> Transcript:
-        text = files.decode(files.read_bytes(self.path), self.encoding)
-        return parse_transcript(text, self.path.suffix)
+        return parse_transcript(self._decoded(files.read_bytes(self.path)), self.path.suffix)
+
+    def _decoded(self, data: bytes) -> str:
+        """The encoding that Excel gave the tables must not garble Zoom's captions beside them."""
+        if self.path.suffix.lower() not in _ALWAYS_UTF_8:
+            return files.decode(data, self.encoding)
+        try:
+            return files.decode(data, "utf-8")
+        except InputError:
+            raise InputError("this is not UTF-8 text, as WebVTT and JSON must be") from None
 
 
 def named(folder: Path, cell: str) -> Path:
@@ -78,8 +87,8 @@ def inside(folder: Path, report: ImportReport, depth: int = _DEEPEST) -> Iterato
         if path.is_dir():
             continue
         place = files.shown(path)
-        if path.suffix.lower() in TRANSCRIPT_SUFFIXES and _NOT_LESSONS.fullmatch(path.stem):
-            report.note(place, "Left out: its name says that it is no lesson.")
+        if path.suffix.lower() in TRANSCRIPT_SUFFIXES and not _is_lesson(path):
+            report.note(place, "Left out: it does not seem to be a lesson's transcript.")
         elif path.suffix.lower() in TRANSCRIPT_SUFFIXES:
             if best.setdefault(path.stem, path) != path:
                 report.note(place, f"Left out in favour of {files.shown(best[path.stem].name)}.")
@@ -90,6 +99,13 @@ def inside(folder: Path, report: ImportReport, depth: int = _DEEPEST) -> Iterato
             yield path
         elif depth and path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
             yield from inside(path, report, depth - 1)
+
+
+def _is_lesson(path: Path) -> bool:
+    """Downloaders and recorders leave JSON of their own beside the captions."""
+    if path.suffix.lower() == ".json":
+        return b'"text"' in files.read_bytes(path) and not path.stem.endswith(".info")
+    return not _NOT_LESSONS.fullmatch(path.stem)
 
 
 def _preference(path: Path) -> list[bool]:

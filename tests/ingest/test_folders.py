@@ -59,6 +59,24 @@ def test_lessons_without_numbers_can_come_in_several_goes(small, folder):
     assert (report.version, report.notes) == (None, [])
 
 
+def test_a_table_whose_headers_need_mapping_is_not_passed_over(empty, folder):
+    source = folder({"Course list.csv": "ID,Name\nGE1,Maps\n", "Recordings/GE1/a.vtt": vtt("Hi.")})
+    (problem,) = refusal(empty, source)
+    assert problem.startswith("Course list.csv: none of its first 30 rows is a header")
+
+
+def test_the_tables_encoding_leaves_webvtt_alone_and_other_json_is_left_out(small, folder):
+    files = {
+        "courses.csv": "code,title,language\nGE1,Café,en\n".encode("cp1252"),
+        "GE1/a.vtt": vtt("Crème brûlée."),
+        "GE1/metadata.json": '{"duration": 3}',
+    }
+    report = small.import_files(folder(files), encoding="cp1252")
+    texts = of_course(small, "GE1", "rdfs:label|rg:hasLesson/rg:hasChunk/rg:text")
+    assert texts == ["Café", "Crème brûlée."]
+    assert "metadata.json: Left out" in said(report.notes)
+
+
 def test_a_folder_of_word_transcripts_says_what_to_download(empty, folder):
     (problem,) = refusal(empty, folder({"Geography/Meeting.docx": "PK"}))
     assert "In Teams, download the transcript as .vtt" in problem
