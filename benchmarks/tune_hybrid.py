@@ -25,7 +25,7 @@ from rageear.retrieval.search import Search
 FOLDS = 5
 GRID = [
     Weights(words=words, description=description, length=length)
-    for words, description, length in product((0.25, 0.5, 0.75, 1), (0.25, 0.5, 0.75), (0.5, 1))
+    for words, description, length in product((0.2, 0.35, 0.5, 0.75), (0.1, 0.25, 0.5), (0.5, 1))
 ]
 """Scaling all weights alike changes no order, so that of the passages stays."""
 

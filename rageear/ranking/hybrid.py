@@ -24,8 +24,8 @@ _LARGEST_EXPONENT = 600.0
 @dataclass(frozen=True)
 class Weights:
     passages: float = 0.7
-    words: float = 0.5
-    description: float = 0.5
+    words: float = 0.35
+    description: float = 0.25
     length: float = 1.0
 
 
@@ -61,7 +61,8 @@ def length_signal(chunks: Floats) -> Floats:
     """``chunks`` is how many each course has."""
     if not chunks.any():
         return np.zeros(len(chunks))
-    return -np.log(chunks / chunks[chunks > 0].mean() + _LEAST_LENGTH)
+    mean = float(chunks[chunks > 0].mean())
+    return -np.log(chunks / mean + _LEAST_LENGTH)
 
 
 def shares(signals: Signals, ranked: Indices, transcribed: Indices) -> Floats:
@@ -90,4 +91,6 @@ def _by_description(
     their (n + 1)-th and (n + 2)-th best evidence: where in doubt, real passages come first.
     """
     better = np.searchsorted(np.sort(-description[transcribed]), -description[unheard])
-    return np.interp(better + 0.5, np.arange(len(transcribed)), np.sort(heard[transcribed])[::-1])
+    evidence = np.sort(heard[transcribed])[::-1]
+    borrowed: Floats = np.interp(better + 0.5, np.arange(len(evidence)), evidence)
+    return borrowed

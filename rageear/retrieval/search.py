@@ -14,6 +14,7 @@ from rageear.ranking import aggregate, hybrid, weak
 from rageear.ranking.aggregate import Factors, Floats, Indices
 from rageear.retrieval.index import Index, Scope
 from rageear.retrieval.nearest import nearest
+from rageear.retrieval.question import Question
 from rageear.retrieval.segment import Vectors
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Search:
         self.scope = scope or index.scope(None)
         self.method = method
         self.chunks = chunks
-        self.asked = index.question(self.question, encoder)
+        self.asked: Question = index.question(self.question, encoder)
         self.smoothing = self.asked.smoothing if smoothing is None else smoothing
         self._rows: dict[str, int] = {}
         self._evidence: dict[str, Indices] = {}
@@ -185,7 +186,7 @@ class Search:
         lessons = membership.lessons[membership.courses == self.index.course_numbers[course]]
         lessons = lessons[lessons < len(matches)]
         if not len(lessons):
-            return lessons
+            return np.empty(0, np.intp)
         lesson = int(lessons[matches[lessons].argmax()])
         order = np.argsort(-(self.index.lesson_vectors(lesson) @ self.vector), kind="stable")
         rows: Indices = self.index.spans[lesson, 0] + order
