@@ -52,8 +52,12 @@ def test_why_not_names_the_missing_grade(demo):
     assert demo.query("why-not", student="S3", code="AI420") == []
 
 
-def test_credits_needed_counts_an_equivalent_pass(demo):
-    compulsory = table(demo.query("credits-needed", student="S2"))[0]
+def test_credits_needed_counts_a_pass_once_though_the_plan_lists_both_its_numbers(university):
+    university.update(
+        "INSERT DATA { <plan/DS> rg:hasEntry [ a rg:PlanEntry ; rg:entryCourse <course/CS100> ] }"
+    )
+
+    compulsory = table(university.query("credits-needed", student="S2"))[0]
 
     assert compulsory[:6] == ["DS", "Compulsory", "34.5", "19.5", "7.5", "15"]
 
