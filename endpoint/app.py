@@ -58,9 +58,13 @@ def _finish(response: Response) -> Response:
     headers, level = response.headers, access()
     headers["X-Content-Type-Options"] = "nosniff"
     headers.add("Vary", f"Accept, Authorization, {FORWARDED_HEADERS}")
+    if request.blueprint in _ROUTES:  # a browser must not run markup inside an XML answer
+        headers.setdefault(
+            "Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'"
+        )
     if level.private:
         headers["Cache-Control"] = "private, no-store"
-    elif request.blueprint in _ROUTES and response.mimetype != "text/html":
+    elif request.blueprint in _ROUTES:
         _share_with_other_sites(response)
     # The route's pattern, since a path or its parameters may hold a question or a student's id.
     route = request.url_rule.rule if request.url_rule else "-"

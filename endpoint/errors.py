@@ -10,10 +10,11 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from rageear import settings
 from rageear.endpoint import pages
+from rageear.endpoint.access import Level, access
 from rageear.endpoint.negotiation import HTML, JSON, RDF, Body, Wish, rdf_body
 from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.workers.messages import Bug
-from rageear.errors import AccessError, InputError, InvalidData, RageearError
+from rageear.errors import AccessError, InputError, InvalidData, ModelError, RageearError
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +46,12 @@ def _translate(error: Exception) -> tuple[int, str]:
             return 400, str(error)
         case AccessError():
             return 403, str(error)
-        case RageearError():  # these name the server's folders
+        case ModelError() if access() is Level.STEWARD:
+            return 422, str(error)
+        case RageearError():
             log.error("%s", error)
+            if access() is Level.STEWARD:  # the message names the server's folders
+                return 503, str(error)
             return 503, "The store or its model cannot be used just now. The server's log says why."
         case RequestEntityTooLarge():
             limits = " or ".join(

@@ -11,7 +11,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 from rageear import __version__, settings
 from rageear.endpoint import context, openapi
 from rageear.endpoint.caching import versioned
-from rageear.endpoint.negotiation import RDF, Body, Wish, rdf_body
+from rageear.endpoint.negotiation import HTML, RDF, Body, Wish, rdf_body
 from rageear.endpoint.statements import SD, VOID, statements
 from rageear.errors import InputError
 from rageear.functions import SIGNATURES
@@ -49,7 +49,9 @@ def void() -> Response:
 
 
 def service_description() -> Response:
-    media_type, endpoint = Wish.of_request().choose(RDF), _here(request.path)
+    media_type, endpoint = Wish.of_request().choose({**RDF, **HTML}), _here(request.path)
+    if media_type in HTML:
+        return Response(status=303, headers={"Location": f"{quote(request.script_root)}/console"})
     return versioned(lambda: context.read(_service, endpoint, _here(), media_type))
 
 

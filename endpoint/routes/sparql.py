@@ -101,10 +101,13 @@ def _query(
     snapshot: Snapshot, text: str, graphs: GraphChoice | None, wish: Wish, *, private: bool
 ) -> Body:
     output = Output()
-    with snapshot.query(text, private=private, graphs=graphs) as found:
-        offers = RDF if isinstance(found, QueryTriples) else TABLE
-        media_type = wish.choose(offers)
-        results.write(found, output, offers[media_type])
+    try:
+        with snapshot.query(text, private=private, graphs=graphs) as found:
+            offers = RDF if isinstance(found, QueryTriples) else TABLE
+            media_type = wish.choose(offers)
+            results.write(found, output, offers[media_type])
+    except ConnectionError as error:
+        raise Refusal(502, f"The endpoint that SERVICE names did not answer: {error}") from None
     return Body(output.getvalue(), media_type)
 
 

@@ -70,7 +70,8 @@ class Nursery:
             return
         self._version = snapshot.manifest.id
         segments = _large_segments(snapshot)
-        self._graphs = {name: self._graphs.get(name) for name in segments}  # the old go first
+        self._graphs = {name: self._graphs.get(name) for name in segments}
+        gc.collect()  # graphs that the store no longer has go before the new ones come
         self._graphs = {name: segment.graph for name, segment in segments.items()}
         if snapshot.manifest.model:
             snapshot.encoder()  # its tokenizer; the session opens with the first question

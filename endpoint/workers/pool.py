@@ -73,7 +73,7 @@ class Pool:
         self._slow = Seats(settings.get("max_slow_reads"))
         self._idle: dict[Order, list[WorkerHandle]] = {Order.READER: [], Order.WRITER: []}
         self._nursery: NurseryHandle | None = None
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # the collector may call close() on any thread
 
     def start(self) -> None:
         """Have the workers ready before the first request."""
