@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from rageear.ranking.aggregate import Floats, Indices
+from rageear.retrieval import codes
 from rageear.retrieval.index import Part, Scope
 from rageear.retrieval.segment import Vectors
 
-_BEAM = 4
+_BEAM = 4.5
 """Candidates in scope that the graph search must see for each result. It sets the recall."""
-_LEAST_CANDIDATES = 400
-_ROWS_PER_CANDIDATE = 25
+_LEAST_RESULTS = 100
+_ROWS_PER_CANDIDATE = 40
 """Scanning this many rows costs as much as one more candidate in the graph search."""
+_SHORTLIST = 1.5
+"""Rows for each result that a scan of the codes passes on to the exact vectors."""
 
 
 def nearest(scope: Scope, vector: Vectors, count: int) -> tuple[Indices, Floats]:
     """The best ``count`` rows of the scope with their similarities, best first, ties by row."""
     rows, similarities = [np.empty(0, np.intp)], [np.empty(0, np.float32)]
     for part in scope.parts:
-        found, scores = _by_graph(part, vector, count) or scan(part, vector, count)
+        found, scores = _by_graph(part, vector, count) or _by_scan(part, vector, count)
         rows.append(found + part.offset)
         similarities.append(scores)
     all_rows, all_similarities = np.concatenate(rows), np.concatenate(similarities)
@@ -27,13 +32,21 @@ def nearest(scope: Scope, vector: Vectors, count: int) -> tuple[Indices, Floats]
     return all_rows[best], all_similarities[best].astype(np.float64)
 
 
-def scan(part: Part, vector: Vectors, count: int) -> tuple[Indices, Vectors]:
-    """Exact search."""
-    vectors = part.segment.vectors
-    scores = np.concatenate([vectors[start:stop] @ vector for start, stop in part.runs.tolist()])
+def _by_scan(part: Part, vector: Vectors, count: int) -> tuple[Indices, Vectors]:
+    segment, runs = part.segment, part.runs.tolist()
+    if segment.codes is None:
+        scores = np.concatenate([segment.vectors[start:stop] @ vector for start, stop in runs])
+        best = _highest(scores, count)
+        return part.rows(best), scores[best]
+    rough = codes.rough_scores(*segment.codes, runs, vector)
+    rows = part.rows(_highest(rough, math.ceil(_SHORTLIST * max(count, _LEAST_RESULTS))))
+    return rows, segment.vectors[rows] @ vector
+
+
+def _highest(scores: Vectors, count: int) -> Indices:
+    """The positions of the ``count`` highest, and of any that tie with the last of them."""
     least = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
-    best = np.flatnonzero(scores >= least)
-    return part.rows(best), scores[best]
+    return np.flatnonzero(scores >= least)
 
 
 def _by_graph(part: Part, vector: Vectors, count: int) -> tuple[Indices, Vectors] | None:
@@ -42,7 +55,7 @@ def _by_graph(part: Part, vector: Vectors, count: int) -> tuple[Indices, Vectors
     hnswlib's own filter calls back into Python for every node. Widening the beam until it holds
     enough rows of the scope has the same effect: the scope never costs a result.
     """
-    needed = max(_BEAM * count, _LEAST_CANDIDATES)
+    needed = int(_BEAM * max(count, _LEAST_RESULTS))
     beam = needed * len(part.segment) // part.size
     while beam * _ROWS_PER_CANDIDATE < part.size:
         graph = part.segment.graph

@@ -17,12 +17,13 @@ from numpy.typing import NDArray
 from rageear import settings
 from rageear.errors import StoreError
 from rageear.progress import track
+from rageear.retrieval.codes import encode
 
 Vectors = NDArray[np.float32]
 Keys = NDArray[np.uint64]
 
 GRAPH_ROWS = 8_192
-"""A smaller segment is scanned faster than a graph over it is searched, so it gets none."""
+"""A smaller segment is scanned in no time as it is, so it gets no graph and no codes."""
 
 _GRAPH_FILE = "graph.hnsw"
 _LINKS = 16
@@ -66,6 +67,12 @@ class Segment:
         return name.decode()
 
     @cached_property
+    def codes(self) -> tuple[NDArray[np.int8], Vectors] | None:
+        if len(self) < GRAPH_ROWS:
+            return None
+        return load_array(self.folder / "codes.npy"), load_array(self.folder / "code-steps.npy")
+
+    @cached_property
     def graph(self) -> Graph | None:
         """The HNSW graph. It is loaded once in a process, and forked children share it."""
         if len(self) < GRAPH_ROWS:
@@ -86,6 +93,9 @@ class Segment:
         np.save(folder / "names.npy", np.frombuffer(b"".join(names), dtype=np.uint8))
         np.save(folder / "name-ends.npy", np.cumsum([0, *map(len, names)]))
         if len(names) >= GRAPH_ROWS:
+            encoded, steps = encode(rows.vectors)
+            np.save(folder / "codes.npy", encoded)
+            np.save(folder / "code-steps.npy", steps)
             _write_graph(folder / _GRAPH_FILE, rows.vectors)
         return cls(folder)
 

@@ -1,0 +1,85 @@
+"""Retrieval against exact search, on a segment large enough to have a graph and codes."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from rageear.retrieval import nearest as retrieval
+from rageear.retrieval.index import Part, Scope
+from rageear.retrieval.segment import GRAPH_ROWS, Graph, Rows, Segment
+
+TOPICS, K = 32, 50
+STARTS = np.linspace(0, GRAPH_ROWS, TOPICS + 1).astype(np.intp)
+
+
+def unit(vectors):
+    return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
+
+
+@pytest.fixture(scope="module")
+def segment(tmp_path_factory):
+    """Each topic's rows lie together and are alike, and all share a direction, as E5's do."""
+    rng = np.random.default_rng(0)
+    topics = rng.normal(size=(TOPICS, 24)).repeat(np.diff(STARTS), axis=0)
+    vectors = unit(2 + topics + rng.normal(size=topics.shape))
+    names = [f"<urn:{row}>" for row in range(GRAPH_ROWS)]
+    return Segment.write(tmp_path_factory.mktemp("index"), Rows(names, names, vectors, STARTS[:-1]))
+
+
+@pytest.fixture
+def graph_searches(monkeypatch):
+    """Make the graph worth searching at this size, and count the searches."""
+    beams, search = [], Graph.nearest
+    monkeypatch.setattr(retrieval, "_ROWS_PER_CANDIDATE", 1)
+    monkeypatch.setattr(Graph, "nearest", lambda *given: beams.append(given[2]) or search(*given))
+    return beams
+
+
+def recall(segment, topics, question):
+    spans = np.array(list(pairwise(STARTS)))[sorted(topics)]
+    allowed = np.concatenate([np.arange(*span) for span in spans])
+    exact = allowed[np.argsort(-(segment.vectors[allowed] @ question))[:K]]
+
+    rows, similarities = retrieval.nearest(Scope(None, [Part(segment, 0, spans)]), question, K)
+
+    assert len(set(rows)) == K
+    assert set(rows) <= set(allowed)
+    assert similarities == pytest.approx(np.sort(segment.vectors[rows] @ question)[::-1], abs=1e-5)
+    return len(set(rows) & set(exact)) / K
+
+
+def mean_recall(segment, width):
+    rng = np.random.default_rng(width)
+    questions = unit(segment.vectors[rng.choice(GRAPH_ROWS, 20)] + rng.normal(0, 0.1, (20, 24)))
+    return np.mean(
+        [recall(segment, rng.choice(TOPICS, width, replace=False), q) for q in questions]
+    )
+
+
+@pytest.mark.parametrize("width", [1, 8, 32])
+def test_a_scan_finds_the_nearest_in_scope(segment, width):
+    assert mean_recall(segment, width) == 1
+
+
+@pytest.mark.parametrize("width", [16, 28, 32])
+def test_the_graph_finds_the_nearest_in_scope(segment, graph_searches, width):
+    assert mean_recall(segment, width) >= 0.98
+    assert graph_searches
+
+
+def test_the_beam_widens_when_the_scope_leaves_out_the_questions_topic(segment, graph_searches):
+    assert recall(segment, range(1, TOPICS), segment.vectors[0]) >= 0.98
+    assert graph_searches[1] > graph_searches[0]
+
+
+def test_asking_the_graph_for_more_than_it_can_reach_is_no_error(segment):
+    assert segment.graph.nearest(segment.vectors[0], GRAPH_ROWS + 1) is None
+
+
+def test_a_scope_with_fewer_rows_than_asked_for_gives_them_all(segment):
+    scope = Scope(None, [Part(segment, 1000, np.array([[5, 6], [9, 11]]))])
+
+    rows, _ = retrieval.nearest(scope, segment.vectors[9], K)
+
+    assert (rows[0], sorted(rows)) == (1009, [1005, 1009, 1010])
