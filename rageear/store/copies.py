@@ -137,7 +137,7 @@ def _publish(
     for name in checksums.files(source.folder):
         path, checksum = folder / name, recorded.get(name, "")
         path.parent.mkdir(parents=True, exist_ok=True)
-        twin = at_hand.get(checksum) if name != MANIFEST else None
+        twin = at_hand.get(checksum) if checksum and name != MANIFEST else None
         if twin and checksums.is_intact(twin, checksum):
             link_or_copy(twin, path)
             intact.add(name)

@@ -14,7 +14,7 @@ import uuid
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -94,7 +94,7 @@ class Version:
 
     def keep_for(self, user: object) -> None:
         """Keep the version for as long as ``user`` lives, too."""
-        weakref.finalize(user, id, self)
+        weakref.finalize(user, id, self)  # which holds on to its arguments
 
 
 class Versions:
@@ -179,7 +179,7 @@ class Versions:
                 store_id=manifest.store_id or uuid.uuid4().hex,
                 created=datetime.now(UTC).isoformat(timespec="seconds"),
             )
-        (draft / MANIFEST).write_text(json.dumps(asdict(manifest)), encoding="utf-8")
+        (draft / MANIFEST).write_text(json.dumps(vars(manifest)), encoding="utf-8")
         checksums.save(draft, {name: known[name] for name in known.keys() - {MANIFEST}})
         for path in [*draft.rglob("*"), draft]:
             on_disk = path.relative_to(draft).as_posix() in known and path.stat().st_nlink > 1

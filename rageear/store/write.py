@@ -15,7 +15,7 @@ from rageear.encoding import models
 from rageear.errors import InvalidData, ModelError, Problem
 from rageear.retrieval.build import Touched, build_index
 from rageear.retrieval.embedder import Embedder, Known
-from rageear.retrieval.segment import Vectors, damaged
+from rageear.retrieval.segment import Vectors
 from rageear.store import checksums, graph_files
 from rageear.store.checksums import Checksums
 from rageear.store.dataset import Dataset
@@ -23,7 +23,7 @@ from rageear.store.draft import Draft
 from rageear.store.problems import describe, explain
 from rageear.store.salvage import intact_vectors
 from rageear.store.snapshot import Snapshot, damaged_graph
-from rageear.store.versions import Versions, is_derived, link_tree
+from rageear.store.versions import GO_BACK, DamagedVersion, Versions, is_derived, link_tree
 from rageear.vocabulary import MANAGED_GRAPHS, RG, Node
 
 _WORTH_COMPACTING = 50_000
@@ -208,9 +208,13 @@ def _taken_over(draft: Draft, folder: Path) -> Checksums:
     for name, checksum in checksums.load(old).items():
         if checksums.same(old / name, folder / name):
             shared[name] = checksum
-            continue
-        # What is rewritten from a damaged file would pass every later check.
-        was_read = is_derived(name) and not draft.rebuild_index
-        if was_read and not checksums.is_intact(old / name, checksum):
-            raise damaged(old / name, ValueError("its checksum differs"))
+        elif _was_read(name, draft) and not checksums.is_intact(old / name, checksum):
+            # What has been made from it would pass every later check.
+            advice = "Run `rageear check --repair`." if is_derived(name) else GO_BACK
+            raise DamagedVersion(f"{old / name} is damaged or missing. {advice}")
     return shared
+
+
+def _was_read(file: str, draft: Draft) -> bool:
+    """Unverified, that is: RocksDB checks its own files, and a rebuild checks what it salvages."""
+    return not (file.startswith("graph/") or (draft.rebuild_index and is_derived(file)))

@@ -173,3 +173,11 @@ def test_an_interrupted_write_resumes_with_what_is_sound_of_its_vectors(
     assert university.update(THREE_CHUNKS).embedded == embedded
     assert not university.check().problems
     assert not list(pending.parent.iterdir())
+
+
+def test_a_write_does_not_build_on_a_manifest_that_has_rotted(university):
+    path = largest(university, "manifest.json")
+    rot(path, path.read_bytes().index(b"localhost"))
+
+    with pytest.raises(StoreError, match=r"manifest\.json is damaged"):
+        note(university, "a")

@@ -24,7 +24,7 @@ def test_history_lists_each_write(university, command):
 
 def test_a_rollback_is_a_new_version_with_the_old_graph_and_vectors(university, command):
     def best_passage():
-        return university.recommend(VOLCANOES, top=17).to_json()
+        return [found.evidence for found in university.recommend(VOLCANOES, top=17)]
 
     add_lesson(university, "volcanoes", VOLCANOES)
     assert VOLCANOES in str(best_passage())

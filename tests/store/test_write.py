@@ -38,7 +38,7 @@ def test_an_update_of_a_chunk_shows_in_the_next_query(empty, graph):
     assert best(reader, FUGUE) == [("C0", FUGUE)]
 
     moved = empty.update(
-        "DELETE { ?l rg:hasChunk ?k } INSERT { <urn:l1> rg:hasChunk ?k } WHERE { ?l rg:hasChunk ?k }"
+        "DELETE WHERE { ?l rg:hasChunk ?k } ; INSERT DATA { <urn:l1> rg:hasChunk <urn:k> }"
     )
     assert (best(reader, FUGUE), moved.embedded) == ([("C1", FUGUE)], 0)
 
