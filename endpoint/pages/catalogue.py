@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pyoxigraph import BlankNode, NamedNode
+from pyoxigraph import BlankNode, Literal, NamedNode
 
 from rageear.curriculum.rules import Course
-from rageear.endpoint.pages.wording import natural_order
+from rageear.endpoint.pages.wording import language_name, natural_order
 from rageear.recommending.blocked import rules_of
 from rageear.recommending.details import details_of, preferred
 from rageear.store.dataset import Dataset
@@ -33,6 +34,8 @@ class Card:
     disciplines: list[Link]
     levels: list[str]
     languages: list[str]
+    unusual_languages: list[str]
+    """Their names, unless it is taught in the catalogue's main language."""
     lessons: int
     retired: bool
     external: bool
@@ -57,7 +60,9 @@ def node_of(iri: str) -> Node:
 
 
 def text(dataset: Dataset, node: Node, predicate: NamedNode) -> str:
-    return preferred(dataset.objects(node, predicate))
+    """One value in words. A video, a licence or a provider may be given as an IRI."""
+    values = dataset.objects(node, predicate)
+    return preferred([v if isinstance(v, Literal) else Literal(v.value) for v in values])
 
 
 def number(dataset: Dataset, node: Node, predicate: NamedNode) -> float | None:
@@ -95,7 +100,7 @@ def in_order(dataset: Dataset, nodes: list[Node]) -> list[Node]:
 def cards(snapshot: Snapshot) -> dict[str, Card]:
     """Every course by its IRI, retired and external ones too, in the order of their codes."""
 
-    def card(node: Node, course: Course) -> Card:
+    def card(node: Node, course: Course, main: str | None) -> Card:
         dataset, details = snapshot.dataset, details_of(snapshot, node)
         return Card(
             iri=node.value,
@@ -105,6 +110,9 @@ def cards(snapshot: Snapshot) -> dict[str, Card]:
             disciplines=links(dataset, dataset.objects(node, RG.discipline)),
             levels=details.levels,
             languages=details.languages,
+            unusual_languages=(
+                [] if main in details.languages else list(map(language_name, details.languages))
+            ),
             lessons=len(dataset.objects(node, RG.hasLesson)),
             retired=course.retired,
             external=course.external,
@@ -112,7 +120,9 @@ def cards(snapshot: Snapshot) -> dict[str, Card]:
 
     def read() -> dict[str, Card]:
         courses = sorted(rules_of(snapshot).courses.items(), key=lambda c: natural_order(c[1].code))
-        return {node.value: card(node, course) for node, course in courses}
+        tags = Counter(tag for node, _ in courses for tag in details_of(snapshot, node).languages)
+        main = max(tags, key=tags.__getitem__, default=None)
+        return {node.value: card(node, course, main) for node, course in courses}
 
     return snapshot.remember("pages.cards", read)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 
 from rageear.endpoint.pages.catalogue import Card, cards, lessons_of, lineage, node_of
@@ -26,8 +25,7 @@ def examples(snapshot: Snapshot) -> list[str]:
 
 def _examples(snapshot: Snapshot) -> list[str]:
     offered = [card for card in cards(snapshot).values() if not (card.retired or card.external)]
-    main = dict(Counter(card.language for card in offered).most_common(1))
-    courses = [card for card in offered if card.language in main]
+    courses = [card for card in offered if not card.unusual_languages]
     by_discipline = {
         lineage(snapshot.dataset, node_of(discipline.iri))[0]: card
         for card in courses

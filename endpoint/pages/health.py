@@ -26,7 +26,7 @@ from rageear.vocabulary import Graph
 routes = Blueprint("health", __name__)
 
 _LISTED = 100
-_PATIENCE_SECONDS = 10
+_PATIENCE_SECONDS = 5
 _RETRY_SECONDS = 600
 
 

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 import zlib
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Hashable, Mapping
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
 
 from flask import Blueprint, Response, g, request, send_from_directory
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from rageear.endpoint import context
 from rageear.endpoint.pages import wording
+from rageear.endpoint.pages.strip import strip
 from rageear.links import clock
 
 routes = Blueprint("assets", __name__)
@@ -51,6 +53,12 @@ def page(
         "Cache-Control": "private, no-store" if private else "no-cache",
     }
     return Response(html.encode(errors="replace"), status, headers, mimetype="text/html")
+
+
+@lru_cache(maxsize=32)
+def fragment(template: str, /, **values: Hashable) -> Markup:
+    """A part of a page that depends on ``values`` alone, and is the same for most requests."""
+    return Markup(_templates.get_template(template).render(values))
 
 
 def root() -> str:
@@ -91,7 +99,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(root=root, href=href, asset=_asset_address)
+_templates.globals.update(root=root, href=href, strip=strip, asset=_asset_address)
 _templates.filters.update(
     amount=wording.amount,
     clock=clock,

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from rageear.endpoint.pages import wording
-from rageear.endpoint.pages.catalogue import Card, Lesson, cards, lessons_of
+from rageear.endpoint.pages.catalogue import Card, cards, lessons_of, node_of
 from rageear.endpoint.pages.examples import examples
+from rageear.endpoint.pages.strip import Bar
 from rageear.endpoint.pages.students import Student, student_of
 from rageear.errors import InputError
 from rageear.recommending.answer import Answer, Recommendation
@@ -40,15 +40,6 @@ class Form:
     demo: bool
 
 
-class Bar(NamedTuple):
-    """A lesson with evidence. ``strength`` falls from 1 to near 0 with its best passage's rank."""
-
-    rank: int
-    strength: float
-    lesson: Lesson
-    quoted: bool
-
-
 @dataclass
 class Match:
     course: Recommendation
@@ -56,6 +47,8 @@ class Match:
     bars: list[Bar]
     """Best first."""
     excerpts: list[list[wording.Piece]]
+    signals: dict[str, float]
+    """The parts of its score, if the method is ``hybrid``."""
 
 
 @dataclass
@@ -65,7 +58,18 @@ class Results:
     student: Student | None = None
     answer: Answer | None = None
     matches: list[Match] = field(default_factory=list)
+    retrieved: int = 0
+    """How many passages the search took as evidence."""
     problem: str | None = None
+
+    def leaders(self) -> dict[str, int]:
+        """For each signal in which one of several courses leads, that course's rank."""
+        leaders = {}
+        for name in ("words", "description"):
+            values = sorted((m.signals.get(name, 0), m.course.rank) for m in self.matches)
+            if len(values) > 1 and values[-1][0] > max(values[-2][0], 0):
+                leaders[name] = values[-1][1]
+        return leaders
 
 
 def gather(snapshot: Snapshot, question: str, options: dict[str, Any]) -> Results:
@@ -81,18 +85,28 @@ def gather(snapshot: Snapshot, question: str, options: dict[str, Any]) -> Result
         results.problem = str(error)
         return results
     search, answer.search, answer.query = answer.search, None, ""
-    words = wording.telling_words(question)
-    for course in answer:
-        bars = _bars(snapshot, search, course) if search and course.evidence else []
-        excerpts = [wording.excerpt(passage.text, words) for passage in course.evidence]
-        results.matches.append(Match(course, cards(snapshot)[course.iri], bars, excerpts))
+    stems = wording.stems(question)
+    if search:
+        results.retrieved = search.chunks
+        results.matches = [_match(snapshot, search, course, stems) for course in answer]
     return results
+
+
+def _match(snapshot: Snapshot, search: Search, course: Recommendation, stems: list[str]) -> Match:
+    signals = search.explain(str(node_of(course.iri))) if search.method == "hybrid" else None
+    return Match(
+        course=course,
+        card=cards(snapshot)[course.iri],
+        bars=_bars(snapshot, search, course),
+        excerpts=[wording.excerpt(passage.text, stems) for passage in course.evidence],
+        signals=signals or {},
+    )
 
 
 def _bars(snapshot: Snapshot, search: Search, course: Recommendation) -> list[Bar]:
     quoted = {passage.lesson_iri for passage in course.evidence}
     return sorted(
-        Bar(rank, 1 - math.log(rank, max(search.chunks, rank) + 1), lesson, lesson.iri in quoted)
+        Bar(rank, lesson, lesson.iri in quoted)
         for name, lesson in lessons_of(snapshot, course.iri).items()
         if (rank := search.best_rank(name))
     )

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 from flask import Blueprint, Response, request
+from markupsafe import Markup
 
 from rageear import settings
 from rageear.endpoint import context
 from rageear.endpoint.pages import adviser, session
-from rageear.endpoint.pages.rendering import page, root
-from rageear.endpoint.pages.results import Form, gather
+from rageear.endpoint.pages.rendering import fragment, page, root
+from rageear.endpoint.pages.results import Choice, Form, gather
 from rageear.errors import InputError
 
 routes = Blueprint("search", __name__)
@@ -55,7 +57,7 @@ def search() -> Response:
         question=question,
         longest=settings.get("max_question_characters"),
         given=given,
-        ticked={name: {value.casefold() for value in given.get(name, ())} for name in _LIMITS},
+        ticks=partial(_ticks, given),
         in_force=_in_force(given, results.form),
         changed=lambda **values: _address(given | values),
         unfiltered=_address({name: given[name] for name in given if name not in _LIMITS}),
@@ -71,7 +73,7 @@ def names_a_student() -> bool:
 def options() -> dict[str, Any]:
     """The keywords of ``recommend`` that the address asks for."""
     found = context.recommend_options(request.args)
-    if request.args.get("beginner"):
+    if "beginner" in _given():
         found.setdefault("passed", [])
     return found
 
@@ -80,8 +82,15 @@ def _given() -> Given:
     """The search's parameters, without the blanks that a form sends, and each code apart."""
     given = {name: request.args.getlist(name) for name in _PARAMETERS}
     given["passed"] = ",".join(given["passed"]).replace(";", ",").split(",")
+    for switch in ("beginner", "outside_plan"):
+        given[switch] = [v for v in given[switch] if v.lower() not in {"false", "0", "off", "no"}]
     stripped = {name: [v.strip() for v in values if v.strip()] for name, values in given.items()}
     return {name: list(dict.fromkeys(values)) for name, values in stripped.items() if values}
+
+
+def _ticks(given: Given, name: str, choices: list[Choice]) -> Markup:
+    ticked = frozenset(value.casefold() for value in given.get(name, ()))
+    return fragment("ticks.html", name=name, choices=tuple(choices), ticked=ticked)
 
 
 def _in_force(given: Given, form: Form) -> list[tuple[str, str]]:

@@ -6,6 +6,11 @@ from rageear.endpoint.refusal import Refusal
 from .helpers import texts, words
 
 
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    monkeypatch.setattr(health, "_PATIENCE_SECONDS", 120)
+
+
 def test_it_lists_what_a_steward_should_look_at(visit, campus):
     page = visit("/data-health")
     assert "course X1, rg:creditsIt states no credits." in texts(page, ".findings p")

@@ -1,7 +1,6 @@
 import pytest
 
 from rageear.endpoint.pages import results
-from rageear.retrieval.search import Search
 
 from .helpers import BEES_ALONE, LEARNING, codes, texts, words
 
@@ -79,10 +78,10 @@ def test_a_blocked_course_shows_the_reason_and_the_route(visit):
     assert stages == [["CS101", "MA110", "ST125"], ["AI301"], ["AI410"]]
 
 
-@pytest.mark.usefixtures("no_workers")
-def test_a_weak_match_is_not_shown_as_a_confident_list(visit, monkeypatch):
-    monkeypatch.setattr(Search, "weak_match", lambda _: True)
-    page = visit("/", q=LEARNING)
+def test_a_weak_match_is_not_shown_as_a_confident_list(visit, campus):
+    question = "best mascara and lipstick for a wedding"
+    assert campus.recommend(question).weak_match
+    page = visit("/", q=question)
     assert not page.select(".match")
     assert texts(page, "main h2")[:2] == ["Nothing matches well", "The nearest courses"]
     assert len(page.select(".rows > li")) == 5
@@ -111,7 +110,7 @@ def test_a_mistake_is_explained_beside_the_form(visit, options, message):
 
 
 def test_the_blanks_of_a_form_are_no_filters(visit):
-    page = visit("/", q=LEARNING, min_credits="", max_credits=" ", passed="")
+    page = visit("/", q=LEARNING, min_credits="", max_credits=" ", passed="", beginner="false")
     assert codes(page) == codes(visit("/", q=LEARNING))
     assert not page.select(".removable")
 
@@ -144,3 +143,11 @@ def test_a_large_catalogue_takes_typed_codes(visit, monkeypatch):
     monkeypatch.setattr(results, "_MOST_TO_TICK", 3)
     (field,) = visit("/", q=LEARNING, passed="CS101;MA110").select("[name=passed]")
     assert field["value"] == "CS101, MA110"
+
+
+def test_a_hybrid_score_is_explained_by_its_own_parts(visit, campus):
+    answer = campus.recommend("eigenvalues", method="hybrid")
+    parts = answer.search.explain(f"<{answer[0].iri}>")
+    card = visit("/", q="eigenvalues", method="hybrid").select_one(".match")
+    assert texts(card, ".why strong") == [f"{value:+.1f}" for value in parts.values()]
+    assert "its lectures use your words the most" in words(card)

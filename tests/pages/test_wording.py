@@ -9,7 +9,7 @@ FILLER = "Well, let us go on. " * 30
 
 
 def excerpt(text, question):
-    pieces = wording.excerpt(text, wording.telling_words(question))
+    pieces = wording.excerpt(text, wording.stems(question))
     return "".join(f"[{piece.text}]" if piece.marked else piece.text for piece in pieces)
 
 
@@ -33,14 +33,14 @@ def test_words_are_marked_in_scripts_without_spaces():
 )
 def test_an_excerpt_is_a_short_unbroken_part_of_its_text(parts, question):
     text = "".join(parts)
-    pieces = wording.excerpt(text, wording.telling_words(f"trees 木構造 {question}"))
+    pieces = wording.excerpt(text, wording.stems(f"trees 木構造 {question}"))
     quoted = "".join(piece.text for piece in pieces).removeprefix("… ").removesuffix(" …")
     assert quoted in text
     assert min(len(text), 1) <= len(quoted) <= 280
 
 
 def test_codes_sort_by_their_numbers():
-    codes = ["6.01", "14.01", "cs2", "CS10", "CS10A"]
+    codes = ["6.0002", "6.01", "14.01", "cs2", "CS10", "CS10A"]
     assert sorted(set(codes), key=wording.natural_order) == codes
 
 

@@ -64,6 +64,7 @@ function enhance() {
     consumeShareLink: null,
     createShareableLink: null,
     showQueryButton: false,
+    lineWrapping: false,
     editorHeight: "24rem",
     // Its grammar has neither LATERAL nor our predeclared prefixes; the server checks the query.
     syntaxErrorCheck: false,
