@@ -17,9 +17,7 @@ from pyoxigraph import Literal, Quad
 
 import rageear
 from rageear import iris
-from rageear.chunking import Passage
 from rageear.ingest.importer import import_into
-from rageear.ingest.lessons import chunk_triples
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.retrieval.segment import text_keys
 from rageear.vocabulary import RDF, RDFS, RG, node_named
@@ -117,9 +115,6 @@ def _plans():
 
 
 def _lesson_quads(dataset, lessons, base_iri):
-    def number(node, predicate):
-        return next((float(value.value) for value in dataset.objects(node, predicate)), None)
-
     for position, (copy, real) in enumerate(lessons):
         course = code(position * COURSES // len(lessons))
         lesson = iris.mint(base_iri, "lesson", course, str(position))
@@ -131,15 +126,14 @@ def _lesson_quads(dataset, lessons, base_iri):
             for p in (RDFS.label, RG.video)
             for value in dataset.objects(real, p)
         )
-        passages = [
-            Passage(
-                f"{dataset.objects(chunk, RG.text)[0].value} [{copy}]",
-                number(chunk, RG.start),
-                number(chunk, RG.end),
-            )
-            for chunk in dataset.objects(real, RG.hasChunk)
-        ]
-        yield from (Quad(*triple) for triple in chunk_triples(lesson, passages, base_iri))
+        for place, original in enumerate(dataset.objects(real, RG.hasChunk), 1):
+            chunk = iris.mint(base_iri, "chunk", course, str(position), str(place))
+            text = f"{dataset.objects(original, RG.text)[0].value} [{copy}]"
+            yield Quad(lesson, RG.hasChunk, chunk)
+            yield Quad(chunk, RG.text, Literal(text))
+            for quad in dataset.match(original):
+                if quad.predicate in {RG.number, RG.start, RG.end} or quad.object == RG.Chunk:
+                    yield Quad(chunk, quad.predicate, quad.object)
 
 
 def _derived(index):

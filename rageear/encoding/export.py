@@ -44,15 +44,14 @@ _PASSAGES = (
 
 
 class _WholeModel(torch.nn.Module):
-    """The model with its pooling, for one unpadded text."""
+    """The model with its pooling, for one text: with no padding, it needs no attention mask."""
 
     def __init__(self, model: SentenceTransformer) -> None:
         super().__init__()
         self.model = model
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        features = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
-        vector: torch.Tensor = self.model(features)["sentence_embedding"]
+        vector: torch.Tensor = self.model({"input_ids": ids})["sentence_embedding"]
         return vector
 
 
