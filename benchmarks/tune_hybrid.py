@@ -8,11 +8,11 @@ Each set of questions counts equally, whatever its size.
 from __future__ import annotations
 
 import argparse
-from dataclasses import asdict, astuple, replace
-from itertools import product
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import minimize
 
 import rageear
 from rageear.cli.output import say, say_table
@@ -23,11 +23,6 @@ from rageear.ranking.hybrid import Weights
 from rageear.retrieval.search import Search
 
 FOLDS = 5
-GRID = [
-    Weights(words=words, description=description, length=length)
-    for words, description, length in product((0.2, 0.35, 0.5, 0.75), (0.1, 0.25, 0.5), (0.5, 1))
-]
-"""Scaling all weights alike changes no order, so that of the passages stays."""
 
 
 class QuestionSet:
@@ -48,6 +43,21 @@ class QuestionSet:
             max(sorted(graded), key=graded.__getitem__) for graded in self._grades.values()
         ]
         """Each question's best course, which decides its fold."""
+        self._gains = [
+            np.array([2 ** grades[name].get(self._ids[c], 0) - 1 for c in search.index.courses])
+            for name, search in self._searches.items()
+        ]
+
+    def loss(self, weights: Weights, courses: set[str]) -> float:
+        """The cross-entropy between the grades and the scores, both as shares."""
+        losses = []
+        for home, gains, search in zip(
+            self.homes, self._gains, self._searches.values(), strict=True
+        ):
+            if home in courses:
+                scores = search.hybrid_scores(weights)
+                losses.append(-gains[scores > 0] @ np.log(scores[scores > 0]) / max(gains.sum(), 1))
+        return float(np.mean(losses))
 
     def measure(self, weights: Weights | None) -> Floats:
         """A row for P@1 and one for nDCG@5; without weights, those of ``ragear``."""
@@ -59,18 +69,28 @@ class QuestionSet:
         return np.stack([values["P@1"], values["nDCG@5"]])
 
 
+def fit(sets: list[QuestionSet], courses: set[str]) -> Weights:
+    """The weights for the questions about ``courses``. nDCG moves in steps, too noisy to fit."""
+
+    def loss(weights: Floats) -> float:
+        return sum(each.loss(Weights(*weights), courses) for each in sets)
+
+    return Weights(
+        *minimize(loss, np.full(4, 0.5), method="L-BFGS-B", tol=1e-5).x.round(2).tolist()
+    )
+
+
 def cross_validated(sets: list[QuestionSet]) -> list[Floats]:
-    """Measure each fold with the weights that were best for the questions of the other courses."""
+    """Measure each fold of courses with weights fitted to the questions about the others."""
     courses = sorted({home for each in sets for home in each.homes})
-    folds = [np.array([courses.index(home) % FOLDS for home in each.homes]) for each in sets]
-    tried = [np.stack([each.measure(weights) for weights in GRID]) for each in sets]
-    held_out = [np.empty_like(values[0]) for values in tried]
+    held_out = [np.empty((2, len(each.homes))) for each in sets]
     for fold in range(FOLDS):
-        means = [v[:, 1, f != fold].mean(axis=1) for v, f in zip(tried, folds, strict=True)]
-        best = int(np.sum(means, axis=0).argmax())
-        say(f"Fold {fold + 1} chose {astuple(GRID[best])}")
-        for result, values, of_set in zip(held_out, tried, folds, strict=True):
-            result[:, of_set == fold] = values[best][:, of_set == fold]
+        own = courses[fold::FOLDS]
+        weights = fit(sets, set(courses).difference(own))
+        say(f"Fold {fold + 1}: {weights}")
+        for result, each in zip(held_out, sets, strict=True):
+            chosen = np.isin(each.homes, own)
+            result[:, chosen] = each.measure(weights)[:, chosen]
     return held_out
 
 

@@ -26,6 +26,8 @@ _ENGLISH_WORDS = """
     yourself yourselves
 """
 ENGLISH_STOP_WORDS = frozenset(_ENGLISH_WORDS.split())
+# What an apostrophe leaves of "I'd" or "I've". Other languages' lists would claim these letters.
+_ENGLISH_QUESTION = ENGLISH_STOP_WORDS | {"d", "ll", "m", "re", "s", "t", "ve"}
 
 # Without spaces, a word is taken to be two Han characters, a run of katakana, or four letters of
 # Thai and its neighbours. Hiragana mostly spells particles and endings.
@@ -104,11 +106,11 @@ def _letters(word: str) -> int:
 
 def _stop_words(words: list[str]) -> frozenset[str]:
     """The list that covers most of the words. One stray match does not make a language."""
-    english = len(ENGLISH_STOP_WORDS.intersection(words))
+    english = len(_ENGLISH_QUESTION.intersection(words))
     if 3 * english >= len(words):
-        return ENGLISH_STOP_WORDS
+        return _ENGLISH_QUESTION
     other = max(_other_languages(), key=lambda stop: len(stop.intersection(words)))
-    return other if len(other.intersection(words)) > max(english, 1) else ENGLISH_STOP_WORDS
+    return other if len(other.intersection(words)) > max(english, 1) else _ENGLISH_QUESTION
 
 
 @cache

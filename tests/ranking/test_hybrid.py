@@ -75,6 +75,9 @@ def test_a_question_shares_its_terms_with_the_lecture(question, spoken):
 
 def test_stop_words_are_no_terms_in_the_language_of_the_question():
     assert words.question_terms("what is a tree?") == ["tree"]
+    assert words.question_terms("I'm in need: C, Lisp, Java, Perl, SQL, Rust") == [
+        *("c", "java", "lisp", "need", "perl", "rust", "sql")
+    ]
     assert words.question_terms("je cherche des arbres dans la forêt") == [
         "arbre",
         "cherche",
