@@ -14,7 +14,7 @@ from rageear import settings
 from rageear.errors import InputError, LimitError
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineWorkbook
 
 SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
 
@@ -36,8 +36,8 @@ def read_sheets(data: bytes, suffix: str) -> tuple[dict[str, list[list[object]]]
             failed += map(bytes.decode, _FAILED_CELL.findall(xml))
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        merges = suffix != ".ods"  # which the reader cannot tell there
-        sheets = {n: _rows(workbook.get_sheet_by_name(n, load_merged_cells=merges)) for n in names}
+        merges = suffix != ".ods"  # the reader cannot find them there
+        sheets = {name: _rows(workbook, name, merges=merges) for name in names}
     except BaseException as error:
         damage = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError
         # A panic in the reader's Rust code has no class that could be imported.
@@ -79,10 +79,11 @@ def _check_extent(xml: bytes) -> None:
         )
 
 
-def _rows(sheet: CalamineSheet) -> list[list[object]]:
+def _rows(workbook: CalamineWorkbook, name: str, *, merges: bool) -> list[list[object]]:
     """A cell that is merged down over several rows, such as a plan's name, is in each of them."""
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=merges)
     rows: list[list[object]] = sheet.to_python(skip_empty_area=False)  # type: ignore[assignment]
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in (merges and sheet.merged_cell_ranges) or ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     return rows

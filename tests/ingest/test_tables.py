@@ -1,4 +1,5 @@
 import datetime
+import io
 import zipfile
 
 import pytest
@@ -133,6 +134,17 @@ def test_a_code_that_a_workbook_holds_as_a_number_is_noted_once(read):
 def test_a_code_that_a_workbook_made_a_date_is_refused(read):
     _, report = read(workbook({"a": [ROWS[0], [datetime.date(2026, 2, 18), "A"]]}), "c.xlsx")
     assert "row 2, code: the spreadsheet made this a date" in said(report.problems)
+
+
+def test_an_opendocument_workbook_is_read(read):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    row = f"<table:table-row>{cell}{cell}</table:table-row>"
+    rows = row.format("code", "title") + row.format("007", "Spies")
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
+    assert read(data.getvalue(), "c.ods")[0][0].cells == {"code": "007", "title": "Spies"}
 
 
 def test_a_failed_formula_in_a_workbook_is_noted(read):
