@@ -205,17 +205,20 @@ def _discipline(snapshot: Snapshot, node: Node) -> View:
 def _statements(snapshot: Snapshot, node: Node) -> View:
     """Any other resource, as its properties and their values."""
     dataset = snapshot.dataset
+
+    def named(other: Node) -> Link:
+        iri, title = link(dataset, other)
+        return Link(iri, title.removeprefix(snapshot.manifest.base_iri))
+
     quads = list(islice(dataset.match(node), _MOST_STATEMENTS + 1))
     properties: defaultdict[str, list[Link]] = defaultdict(list)
     for quad in quads[:_MOST_STATEMENTS]:
         value: Any = quad.object
         described = not isinstance(value, Literal) and dataset.has(value)
         shown = value.value if isinstance(value, Literal) else short(value)
-        properties[short(quad.predicate)].append(
-            link(dataset, value) if described else Link("", shown)
-        )
+        properties[short(quad.predicate)].append(named(value) if described else Link("", shown))
     values = {
-        "subject": link(dataset, node),
+        "subject": named(node),
         "properties": sorted(properties.items()),
         "cut_at": _MOST_STATEMENTS if len(quads) > _MOST_STATEMENTS else None,
     }

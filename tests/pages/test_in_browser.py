@@ -115,6 +115,7 @@ def test_a_student_searches_and_filters_without_scripts_or_other_hosts(tab, camp
     page.get_by_label("CS101").check()
     page.get_by_role("button", name="Apply the passes").click()
     answer = campus.recommend(LEARNING, discipline="Computing", passed="CS101")
+    assert answer.blocked
     expect(page.locator(".blocked h3 .code")).to_have_text([c.code for c in answer.blocked])
     assert parse_qs(urlsplit(page.url).query) == {
         "q": [LEARNING],
