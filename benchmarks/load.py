@@ -130,7 +130,7 @@ def load(server, clients, seconds):
     with ThreadPoolExecutor(_MIX.total()) as threads:
         threads.map(client, _MIX.elements())
         while time.monotonic() < end:
-            time.sleep(seconds / 60)
+            time.sleep(2)
             memory.append(_total(server, _megabytes))
     for kind, taken in times.items():
         median, longest = statistics.median(taken), max(taken)
@@ -159,7 +159,7 @@ def load(server, clients, seconds):
 def main(store, seconds):
     with tempfile.TemporaryDirectory() as folder, rageear.open(Path(folder, "store")) as university:
         university.restore(store) if store else university.import_demo()
-        root, limit = university.versions.root, min(30, max(8, seconds // 3))
+        root, limit = university.versions.root, min(30, max(10, seconds // 2))
         with running(root, max_seconds=limit) as server:
             clients = Clients(server, university)
             university.close()

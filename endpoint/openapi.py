@@ -28,7 +28,7 @@ _ERRORS = {
 
 def document(server_url: str) -> Json:
     error = _json({"type": "object", "properties": {"error": {"type": "string"}}})
-    answer = _json(_schema(Answer)) | {
+    answer: Json = _json(_schema(Answer)) | {
         media_type: {} for media_type in RDF if media_type != "application/json"
     }
     recommend = {

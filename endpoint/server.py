@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import logging
 import signal
+import socket
 from collections.abc import Callable
-from typing import Any
 from wsgiref.types import WSGIApplication
 
 from waitress.server import create_server
@@ -27,31 +27,30 @@ def serve_wsgi(
     on_ready: Callable[[str], object] = print,
 ) -> None:
     """Serve until SIGINT or SIGTERM. Port 0 takes a free one; ``on_ready`` is given the URL."""
+    family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}") from None
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     largest = max(settings.get("max_write_megabytes") * 2**10, settings.get("max_body_kilobytes"))
-    try:
-        server: Any = create_server(
-            app,
-            host=host,
-            port=port,
-            ident="RAGEAR",
-            threads=3 * MOST_WAITING,
-            connection_limit=900,
-            channel_timeout=30,
-            cleanup_interval=5,
-            asyncore_use_poll=True,
-            max_request_body_size=largest * 2**10 + 1,
-            channel_request_lookahead=1,  # lets a route see that its caller has gone
-            clear_untrusted_proxy_headers=False,  # the app judges them
-            log_socket_errors=False,
-        )
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot listen on {host}, port {port}: {error}") from None
-    addresses = getattr(server, "effective_listen", None)
-    bound = addresses[0][1] if addresses else server.effective_port
+    server = create_server(
+        app,
+        sockets=[listener],
+        ident="RAGEAR",
+        threads=3 * MOST_WAITING,
+        connection_limit=900,
+        channel_timeout=30,
+        cleanup_interval=5,
+        asyncore_use_poll=True,
+        max_request_body_size=largest * 2**10 + 1,
+        channel_request_lookahead=1,  # lets a route see that its caller has gone
+        clear_untrusted_proxy_headers=False,  # the app judges them
+        log_socket_errors=False,
+    )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        on_ready(f"http://{f'[{host}]' if ':' in host else host}:{bound}/")
+        on_ready(f"http://{name}:{listener.getsockname()[1]}/")
         server.run()
     finally:
         server.close()

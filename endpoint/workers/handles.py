@@ -8,7 +8,6 @@ import select
 import socket
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -79,7 +78,6 @@ class WorkerHandle:
         except LOST:
             self._hang_up()
             raise
-        self.idle_since = time.monotonic()
         self.reusable = True
 
     def send(self, job: Job) -> None:

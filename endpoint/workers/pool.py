@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.workers.handles import LOST, NurseryHandle, WorkerHandle
 from rageear.endpoint.workers.messages import Failure, Job, Order, Outdated
 from rageear.endpoint.workers.seats import Seats
+from rageear.endpoint.workers.supply import Supply
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +31,6 @@ MOST_WAITING = 64
 _WATCH_SECONDS = 0.05
 _SLOW_CPU_SECONDS = 0.4
 _CROWDING_CPU_SECONDS = 1.5
-_SPARE_IDLE_SECONDS = {Order.READER: 5, Order.WRITER: 120}
 
 
 class Lane(Enum):
@@ -67,34 +68,30 @@ class _Run:
 
 class Pool:
     def __init__(self, store: Path, size: int) -> None:
-        self.size = size
+        self._size = size
         self._store = store
         self._seats = {Lane.OWN: Seats(size), Lane.OPEN: Seats(size), Lane.WRITE: Seats(1)}
         self._slow = Seats(settings.get("max_slow_reads"))
-        self._idle: dict[Order, list[WorkerHandle]] = {Order.READER: [], Order.WRITER: []}
+        self._readers = Supply(partial(self._new, Order.READER), keep=size, idle_seconds=5)
+        self._writers = Supply(partial(self._new, Order.WRITER), keep=0, idle_seconds=120)
         self._nursery: NurseryHandle | None = None
-        self._lock = threading.RLock()  # the collector may call close() on any thread
+        self._lock = threading.RLock()
 
     def start(self) -> None:
         """Have the workers ready before the first request."""
-        for _ in range(self.size):
-            self._give_back(self._new(Order.READER), Order.READER)
+        for worker in [self._readers.borrow() for _ in range(self._size)]:
+            self._readers.give_back(worker)
 
     def close(self) -> None:
+        self._readers.end_idle()
+        self._writers.end_idle()
         with self._lock:
-            for idle in self._idle.values():
-                while idle:
-                    idle.pop().end()
             if self._nursery:
                 self._nursery.close()
 
     def end_spares(self) -> None:
-        """End the workers that a burst of requests has left over."""
-        with self._lock:
-            for kind, keep in ((Order.READER, self.size), (Order.WRITER, 0)):
-                idle, since = self._idle[kind], time.monotonic() - _SPARE_IDLE_SECONDS[kind]
-                while len(idle) > keep and idle[0].idle_since < since:
-                    idle.pop(0).end()
+        self._readers.end_spares()
+        self._writers.end_spares()
 
     def run(self, job: Job, lane: Lane, abandoned: Callable[[], bool] = bool) -> Any:
         """The job's result. Raises what the job raised, or a :class:`Refusal` if it was stopped."""
@@ -112,8 +109,8 @@ class Pool:
         return reply
 
     def _attempt(self, job: Job, run: _Run) -> Any:
-        kind = Order.WRITER if job.writes else Order.READER
-        worker = self._borrow(kind)
+        supply = self._writers if job.writes else self._readers
+        worker = supply.borrow()
         try:
             worker.send(job)
             if not worker.has_replied(_WATCH_SECONDS):
@@ -126,17 +123,18 @@ class Pool:
             log.warning("A worker crashed, and is replaced.")
             raise run.stopped(500, "ended because its worker crashed") from None
         if worker.reusable and not isinstance(reply, Outdated):
-            self._give_back(worker, kind)
+            supply.give_back(worker)
         else:
             worker.end()
         return reply
 
     def _watch(self, worker: WorkerHandle, run: _Run) -> None:
         """Wait for the reply, and raise if the job has to stop."""
-        deadline = time.monotonic() + settings.get(run.time_limit) - _WATCH_SECONDS
+        started, longest = time.monotonic() - _WATCH_SECONDS, settings.get(run.time_limit)
         memory, cpu_before = settings.get(run.memory_limit), worker.cpu_seconds()
         while not worker.has_replied(_WATCH_SECONDS):
-            if time.monotonic() > deadline:
+            seconds = time.monotonic() - started
+            if seconds > longest:
                 raise run.past(run.time_limit, "s")
             grown = worker.megabytes_grown()
             if grown > memory:
@@ -147,11 +145,15 @@ class Pool:
                 if run.abandoned():
                     raise run.stopped(499, "was stopped because its caller has gone")
                 if run.seats is not self._slow and run.seats.waiting:
-                    self._make_way(worker, run, worker.cpu_seconds() - cpu_before)
+                    self._make_way(worker, run, seconds, worker.cpu_seconds() - cpu_before)
 
-    def _make_way(self, worker: WorkerHandle, run: _Run, cpu_seconds: float) -> None:
+    def _make_way(
+        self, worker: WorkerHandle, run: _Run, seconds: float, cpu_seconds: float
+    ) -> None:
         """Processor time tells a long job from one that a busy machine has held up."""
-        if cpu_seconds > _SLOW_CPU_SECONDS and self._slow.take():
+        # On a very busy machine that time adds up slowly, so less of it is enough there.
+        allowance = _SLOW_CPU_SECONDS / min(4, max(1, seconds))
+        if cpu_seconds > allowance and self._slow.take():
             run.seats.leave()
             run.seats = self._slow
             worker.lower_priority()
@@ -159,27 +161,10 @@ class Pool:
             limit = settings.variable("max_slow_reads")
             raise run.stopped(503, f"was stopped because too many long ones are running ({limit})")
 
-    def _borrow(self, kind: Order) -> WorkerHandle:
-        with self._lock:
-            while self._idle[kind]:
-                worker = self._idle[kind].pop()
-                if not worker.has_replied(0):
-                    return worker
-                worker.end()  # it died while idle
-        return self._new(kind)
-
-    def _give_back(self, worker: WorkerHandle, kind: Order) -> None:
-        worker.idle_since = time.monotonic()
-        with self._lock:
-            self._idle[kind].append(worker)
-
     def _new(self, kind: Order) -> WorkerHandle:
         with self._lock:
             if self._nursery and not self._nursery.is_alive():
                 self._nursery.close()
                 self._nursery = None
-            nursery = self._nursery = self._nursery or NurseryHandle(self._store, self.size)
-        try:
-            return WorkerHandle(nursery, kind)
-        except LOST:
-            raise Refusal(503, "No worker could be started. The server's log says why.") from None
+            nursery = self._nursery = self._nursery or NurseryHandle(self._store, self._size)
+        return WorkerHandle(nursery, kind)

@@ -1,24 +1,52 @@
-"""Workers share their parent's search graphs."""
+"""The pool of workers, without HTTP."""
+
+import importlib
+from contextlib import closing
 
 import numpy as np
 import pytest
 from pyoxigraph import Literal, NamedNode, Quad
 
-from rageear.errors import StoreError
+from rageear.endpoint.refusal import Refusal
+from rageear.endpoint.workers.messages import Bug, Job
+from rageear.endpoint.workers.pool import Lane, Pool
+from rageear.retrieval.segment import GRAPH_ROWS
 from rageear.vocabulary import RDF, RDFS, RG
 
-CHUNKS = 10_100
-"""Enough that a search for one chunk uses the graph, and does not scan."""
+JOBS = """
+import os
+
+def pid(snapshot):
+    return os.getpid()
+
+def graphs(snapshot):
+    return sum(segment.graph is not None for segment in snapshot.index.segments)
+
+def crash(snapshot):
+    os._exit(1)
+
+def fail(snapshot):
+    raise KeyError("a question".upper())
+"""
+
+
+@pytest.fixture
+def run(university, folder, monkeypatch):
+    """Run one of ``JOBS`` by its name, in a pool of one worker."""
+    source = folder({"pool_jobs.py": JOBS})
+    monkeypatch.syspath_prepend(source)
+    monkeypatch.setenv("PYTHONPATH", str(source))
+    jobs = importlib.import_module("pool_jobs")
+    with closing(Pool(university.versions.root, 1)) as pool:
+        yield lambda name: pool.run(Job(getattr(jobs, name), (), {}, writes=False), Lane.OWN)
 
 
 def add_large_lesson(draft):
-    course, lesson = NamedNode(f"{draft.manifest.base_iri}course/CS101"), NamedNode("urn:large")
-    draft.insert([Quad(course, RG.hasLesson, lesson), Quad(lesson, RDF.type, RG.Lesson)])
-    draft.insert([Quad(lesson, RDFS.label, Literal("Large"))])
-    chunks = [NamedNode(f"urn:chunk:{number}") for number in range(CHUNKS)]
+    lesson = NamedNode("urn:large")
+    draft.insert([Quad(lesson, RDF.type, RG.Lesson), Quad(lesson, RDFS.label, Literal("Large"))])
     draft.insert(
         quad
-        for chunk in chunks
+        for chunk in (NamedNode(f"urn:chunk:{number}") for number in range(GRAPH_ROWS))
         for quad in (
             Quad(lesson, RG.hasChunk, chunk),
             Quad(chunk, RDF.type, RG.Chunk),
@@ -34,24 +62,21 @@ def add_large_lesson(draft):
     draft.embed = embed
 
 
-def test_a_new_search_graph_is_loaded_once_by_the_parent_of_new_workers(serve, university):
-    server = serve(university, workers=1)
-    (first,) = server.workers()
+def test_a_new_search_graph_is_loaded_once_by_the_parent_of_new_workers(run, university):
+    first = run("pid")
     university.update("INSERT DATA { <urn:small> <urn:write> 1 }")
-    assert server.get("/recommend", q="logic").ok
-    assert server.workers() == [first]
+    assert (run("pid"), run("graphs")) == (first, 0)
 
-    before = first.parent().memory_info().rss
     university.write("large", add_large_lesson)
-    assert server.get("/recommend", q="logic").ok
-    (second,) = server.workers()
+    assert run("pid") != first
     (graph,) = university.snapshot().version.folder.rglob("graph.hnsw")
-    assert second != first
-    assert second.parent().memory_info().rss - before > 0.8 * graph.stat().st_size
-
     graph.write_bytes(b"")  # a worker that loaded its own would now fail
-    second.kill()
-    search = "SELECT (rgf:chunk(rgf:search('logic', 'chunks', 1), 1) AS ?best) {}"
-    assert any(server.query(search).ok for _ in range(2))
-    with pytest.raises(StoreError, match="damaged"):
-        university.query(search)
+    with pytest.raises(Refusal, match="crashed"):
+        run("crash")
+    assert run("graphs") == 1
+
+
+def test_a_bug_is_told_by_its_place_and_not_by_its_message(run):
+    with pytest.raises(Bug, match=r"(?s)KeyError.*pool_jobs") as caught:
+        run("fail")
+    assert "A QUESTION" not in str(caught.value)

@@ -1,0 +1,71 @@
+"""The idle workers of one kind, and new ones when there are too few."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from queue import SimpleQueue
+
+from rageear.endpoint.refusal import Refusal
+from rageear.endpoint.workers.handles import LOST, WorkerHandle
+
+
+class Supply:
+    def __init__(self, new: Callable[[], WorkerHandle], *, keep: int, idle_seconds: float) -> None:
+        self._new = new
+        self._keep = keep
+        self._idle_seconds = idle_seconds
+        self._idle: list[tuple[float, WorkerHandle]] = []
+        self._waiting: deque[SimpleQueue[WorkerHandle | None]] = deque()
+        self._starting = 0
+        self._lock = threading.RLock()  # the collector may close the pool on any thread
+
+    def borrow(self) -> WorkerHandle:
+        """Whichever is free first: a new worker warms up for far longer than most jobs take."""
+        mine: SimpleQueue[WorkerHandle | None] = SimpleQueue()
+        with self._lock:
+            while self._idle:
+                _, idle = self._idle.pop()
+                if not idle.has_replied(0):
+                    return idle
+                idle.end()  # it died while idle
+            self._waiting.append(mine)
+            if self._starting < len(self._waiting):
+                self._starting += 1
+                threading.Thread(target=self._start, daemon=True).start()
+        if worker := mine.get():
+            return worker
+        raise Refusal(503, "No worker could be started. The server's log says why.")
+
+    def give_back(self, worker: WorkerHandle) -> None:
+        with self._lock:
+            if self._waiting:
+                self._waiting.popleft().put(worker)
+            else:
+                self._idle.append((time.monotonic(), worker))
+
+    def end_spares(self) -> None:
+        """End the workers that a burst of requests has left over."""
+        since = time.monotonic() - self._idle_seconds
+        with self._lock:
+            while len(self._idle) > self._keep and self._idle[0][0] < since:
+                self._idle.pop(0)[1].end()
+
+    def end_idle(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop()[1].end()
+
+    def _start(self) -> None:
+        try:
+            worker = self._new()
+        except LOST:
+            worker = None
+        with self._lock:
+            self._starting -= 1
+            if worker:
+                self.give_back(worker)
+            elif self._starting < len(self._waiting):
+                self._waiting.popleft().put(None)
