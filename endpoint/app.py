@@ -36,7 +36,7 @@ def build(store: str | os.PathLike[str] | None, workers: int | None) -> Flask:
     weakref.finalize(app, service.close)
     app.url_map.merge_slashes = False
     app.config["MAX_FORM_MEMORY_SIZE"] = None  # the limit on the body covers it
-    app.wsgi_app = PublicAddress(app.wsgi_app, lambda: service.manifest().base_iri)  # type: ignore[method-assign, assignment]
+    app.wsgi_app = PublicAddress(app.wsgi_app, service.base_iri)  # type: ignore[method-assign, assignment]
     app.before_request(_admit)
     app.after_request(_finish)
     app.register_error_handler(Exception, answer_error)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
-from flask import current_app, request
+from flask import current_app, g, request
 from werkzeug.datastructures import MultiDict
 
 from rageear.endpoint.access import Level, access, level_of
@@ -56,8 +56,10 @@ def service() -> Service:
 
 
 def manifest() -> Manifest:
-    """The current version's."""
-    return service().manifest()
+    """That of the version which was current when this request first asked."""
+    if "manifest" not in g:
+        g.manifest = service().manifest()
+    return cast(Manifest, g.manifest)
 
 
 def read(job: Callable[Concatenate[Snapshot, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:

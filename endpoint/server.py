@@ -10,13 +10,22 @@ import logging
 import signal
 import socket
 from collections.abc import Callable
+from typing import Any
 from wsgiref.types import WSGIApplication
 
+from waitress.channel import HTTPChannel
 from waitress.server import create_server
 
 from rageear import settings
 from rageear.endpoint.workers.pool import MOST_WAITING
 from rageear.errors import InputError
+
+
+class _Channel(HTTPChannel):
+    def handle_write(self) -> None:
+        # Waitress's own loop spins for as long as the thread that is sending holds this lock.
+        with self.outbuf_lock:
+            super().handle_write()
 
 
 def serve_wsgi(
@@ -34,7 +43,7 @@ def serve_wsgi(
         raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}") from None
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     largest = max(settings.get("max_write_megabytes") * 2**10, settings.get("max_body_kilobytes"))
-    server = create_server(
+    server: Any = create_server(
         app,
         sockets=[listener],
         ident="RAGEAR",
@@ -48,6 +57,7 @@ def serve_wsgi(
         clear_untrusted_proxy_headers=False,  # the app judges them
         log_socket_errors=False,
     )
+    server.channel_class = _Channel
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         on_ready(f"http://{name}:{listener.getsockname()[1]}/")

@@ -25,6 +25,11 @@ class Service:
             version = self._version = self._versions.current()
         return version.manifest
 
+    def base_iri(self) -> str:
+        """It seldom changes, so this may be half a second old and costs nothing."""
+        version = self._version
+        return (version.manifest if version else self.manifest()).base_iri
+
     def close(self) -> None:
         self._closed.set()
         self._version = None

@@ -2,6 +2,11 @@
 
 import io
 import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 from pyoxigraph import (
@@ -19,7 +24,7 @@ from rageear.store.rebase import rebase
 from rageear.vocabulary import PREFIXES
 
 from ..mock_host import mock_host
-from .servers import STEWARD
+from .servers import STEWARD, TOKEN
 
 BASE = "http://localhost:8000/"
 RDF_TYPES = ["text/turtle", "application/ld+json", "application/rdf+xml", "application/n-triples"]
@@ -285,3 +290,19 @@ def test_a_moved_store_needs_only_the_host_and_strangers_headers_do_not_count(un
             assert NamedNode(f"{public}course/CS101") in subjects
     finally:
         app.extensions["rageear"].close()
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
+def test_the_documented_commands_work(writable, tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "endpoint.md").read_text(encoding="utf-8")
+    script = "\n".join(re.findall(r"```sh\n(curl.*?)```", page, re.DOTALL))
+    script = script.replace("localhost:8000", writable.url).replace("curl", "curl -f --noproxy '*'")
+    (tmp_path / "rooms.ttl").write_text("<urn:room> <urn:seats> 30 .")
+    environment = os.environ | {"RAGEEAR_TOKEN": TOKEN}
+    subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=environment, check=True)
+    assert writable.ask("<course/HI150> rg:offeredIn 'Summer' . <urn:room> <urn:seats> 30")
+
+
+def test_a_comma_alone_says_that_nothing_is_passed(server):
+    assert server.get("/recommend", q="deep neural networks", passed=",").json()["blocked"]
+    assert not server.get("/recommend", q="deep neural networks", passed="").json()["blocked"]
