@@ -105,12 +105,12 @@ def _letters(word: str) -> int:
 
 
 def _stop_words(words: list[str]) -> frozenset[str]:
-    """The list that covers most of the words. One stray match does not make a language."""
+    """The list that clearly covers most of the words. Stray matches do not make a language."""
     english = len(_ENGLISH_QUESTION.intersection(words))
     if 3 * english >= len(words):
         return _ENGLISH_QUESTION
     other = max(_other_languages(), key=lambda stop: len(stop.intersection(words)))
-    return other if len(other.intersection(words)) > max(english, 1) else _ENGLISH_QUESTION
+    return other if len(other.intersection(words)) > max(1.5 * english, 1) else _ENGLISH_QUESTION
 
 
 @cache

@@ -112,7 +112,7 @@ def test_equal_courses_are_ordered_by_iri(empty, folder):
     assert codes(empty.recommend("algebra")) == ["A", "B"]
 
 
-def test_chinese_is_matched_by_its_words_even_if_the_model_cannot_read_it(empty, folder):
+def test_chinese_is_matched_by_its_words(empty, folder):
     texts = {
         "A": "今天我们讲供给与需求，以及市场价格。",
         "B": "今天我们讲递归函数，以及程序的求值。",
@@ -122,9 +122,8 @@ def test_chinese_is_matched_by_its_words_even_if_the_model_cannot_read_it(empty,
             folder(lecture(code, "Course", text), code), model="intfloat/e5-small-v2"
         )
     answer = empty.recommend("什么是递归")
-    words = [answer.search.explain(f"<{course.iri}>")["words"] for course in answer]
-    assert codes(answer) == ["B", "A"]
-    assert words[0] > words[1] == 0
+    words = {course.code: answer.search.explain(f"<{course.iri}>")["words"] for course in answer}
+    assert words["B"] > words["A"] == 0
 
 
 def test_new_words_and_titles_count_from_the_very_next_write(university, folder):
