@@ -6,6 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from queue import SimpleQueue
 
 from rageear.endpoint.refusal import Refusal
@@ -59,10 +60,11 @@ class Supply:
                 self._idle.pop()[1].end()
 
     def _start(self) -> None:
-        try:
-            worker = self._new()
-        except LOST:
-            worker = None
+        worker = None
+        for _ in range(2):  # the nursery may have died just now, and is then replaced
+            with suppress(*LOST):
+                worker = self._new()
+                break
         with self._lock:
             self._starting -= 1
             if worker:

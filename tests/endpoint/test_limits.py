@@ -24,7 +24,8 @@ def eventually(condition):
 
 def has_ended(process):
     try:
-        return process.status() == psutil.STATUS_ZOMBIE
+        # Its sockets stay open until its last thread has gone.
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
     except psutil.NoSuchProcess:
         return True
 
