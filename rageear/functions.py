@@ -198,20 +198,20 @@ def _string(term: Term, role: str) -> str:
     return term.value
 
 
-def _number(term: Term, role: str) -> float:
+def _number(term: Term, role: str, least: int = 0) -> float:
     try:
         value = float(term.value) if isinstance(term, Literal) and term.datatype in _NUMBERS else -1
     except ValueError:
         value = -1
-    if not 0 <= value < math.inf:
-        raise QueryError(f"{role} must be a number, 0 or more, not {short(term)}.")
+    if not least <= value < math.inf:
+        raise QueryError(f"{role} must be a number, {least} or more, not {short(term)}.")
     return value
 
 
 def _count(term: Term, role: str) -> int:
-    value = _number(term, role)
-    if value < 1 or value % 1:
-        raise QueryError(f"{role} must be a whole number, 1 or more, not {short(term)}.")
+    value = _number(term, role, least=1)
+    if value % 1:
+        raise QueryError(f"{role} must be a whole number, not {short(term)}.")
     return int(value)
 
 

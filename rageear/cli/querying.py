@@ -85,7 +85,10 @@ def query(
 @dry_run_option
 def update(sparql: str, store: Path | None, dry_run: bool) -> None:
     """Run a SPARQL Update. It is validated, and takes effect whole or not at all."""
-    outcome = rageear.open(store).update(_file_or_text(sparql), dry_run=dry_run)
+    university = rageear.open(store)
+    if not university.versions.numbers():
+        say(f"There is no store at {university.versions.root} yet, so this starts one.", err=True)
+    outcome = university.update(_file_or_text(sparql), dry_run=dry_run)
     added, removed = counted(outcome.added, "triple"), f"{outcome.removed:,}"
     if dry_run:
         say(f"Would add {added} and remove {removed}. Nothing was changed.")

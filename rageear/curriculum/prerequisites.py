@@ -42,6 +42,8 @@ class Group:
     options: tuple[Pass, ...]
     waived_by: tuple[str, ...] = ()
     """Conditions, any of which stands in for the options."""
+    credits: str = ""
+    """Earned credits that do so too."""
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Set
+from collections.abc import Collection, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from statistics import median
 
@@ -21,6 +21,8 @@ class Standing:
     met: Mapping[Option, Set[Course]] = field(default_factory=dict)
     """The passes that meet each option."""
     earned: float = 0
+    compulsory: Set[Course] = frozenset()
+    """The courses that their plans demand, which no route may shut out."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ class Planner:
             if choices is None:
                 best, least = chosen, (cost, len(chosen))
                 continue
-            usable = [c for c in choices - chosen - target.same if self._usable(c, chosen | goal)]
+            beside = chosen | goal | self._standing.compulsory
+            usable = [c for c in choices - chosen - target.same if self._usable(c, beside)]
             steps += len(usable) != 1  # a forced move is no search
             usable.sort(key=self._promise, reverse=True)
             stack += [(chosen | {course}, cost + self.cost(course)) for course in usable]
@@ -85,6 +88,8 @@ class Planner:
 
     def unmet(self, course: Course, done: Set[Course]) -> Iterator[Requirement]:
         for requirement in course.requirements:
+            if requirement.credits is not None and self._earned(done) >= requirement.credits:
+                continue
             passes = [self._passes(option, done) for option in requirement.options]
             if min(sum(map(bool, passes)), len(set().union(*passes))) < requirement.needed:
                 yield requirement
@@ -97,7 +102,7 @@ class Planner:
                 return {min(alongside, key=lambda course: course.code)}
         lacking = (r for course in pending for r in self.unmet(course, chosen))
         if requirement := next(lacking, None):
-            return _candidates([requirement])
+            return self._candidates([requirement])
         # All is met on paper, but perhaps only in a circle, or without the credits to get there.
         done = {course for stage in self.stages(chosen) for course in stage}
         stuck = [
@@ -105,11 +110,19 @@ class Planner:
         ]
         if not stuck:
             return None
-        choices = _candidates(r for course in stuck for r in self.unmet(course, done))
+        choices = self._candidates([r for course in stuck for r in self.unmet(course, done)])
         if any(course.credits_needed > self._earned(done) for course in stuck):
-            fresh = (c for c in self._catalogue if c.credits and not c.same & self._standing.passed)
-            choices.update(course for course in fresh if not course.external)
+            choices |= self._earners()
         return choices
+
+    def _candidates(self, requirements: list[Requirement]) -> set[Course]:
+        named = {same for r in requirements for option in r.options for same in option.course.same}
+        return named | self._earners() if any(r.credits for r in requirements) else named
+
+    def _earners(self) -> set[Course]:
+        """The courses that would add to the student's credits."""
+        new = (course for course in self._catalogue if not course.same & self._standing.passed)
+        return {course for course in new if course.credits and not course.external}
 
     def _bundle(self, course: Course) -> frozenset[Course]:
         """The course, and the corequisites that would have to be taken with it."""
@@ -150,7 +163,3 @@ class Planner:
     def _promise(self, course: Course) -> tuple[bool, float, str]:
         """What is tried first: a course that can be taken now, then a cheap one."""
         return not self._ready(course, frozenset()), self.cost(course), course.code
-
-
-def _candidates(requirements: Iterable[Requirement]) -> set[Course]:
-    return {same for r in requirements for option in r.options for same in option.course.same}

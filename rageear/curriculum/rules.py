@@ -18,7 +18,7 @@ RULE_PROPERTIES = frozenset(
     RG[name]
     for name in (
         *("requires", "atLeast", "option", "optionCourse", "waivedBy", "minGrade"),
-        *("corequisite", "excludes", "equivalentTo"),
+        *("metByCredits", "corequisite", "excludes", "equivalentTo"),
     )
 )
 
@@ -58,12 +58,14 @@ class Requirement:
     needed: int
     options: list[Option]
     waived_by: list[str] = field(default_factory=list)
+    credits: float | None = None
+    """Earned credits that meet it in place of the options."""
 
     def __str__(self) -> str:
         options = sorted(map(str, self.options))
-        if self.needed == 1:
-            return " or ".join(options + self.waived_by)
-        return " or ".join([f"{self.needed} of ({', '.join(options)})", *self.waived_by])
+        ways = options if self.needed == 1 else [f"{self.needed} of ({', '.join(options)})"]
+        earned = [] if self.credits is None else [f"{self.credits:g} earned credits"]
+        return " or ".join(ways + earned + self.waived_by)
 
 
 class Rules:
@@ -98,11 +100,13 @@ class Rules:
             for node, (course, *_) in values(RG.optionCourse).items()
             if course in self.courses
         }
+        enough = values(RG.metByCredits)
         self.requirements = {
             node: Requirement(
                 int(needed.value),
                 [self.options[option] for option in options[node] if option in self.options],
                 sorted(waiver.value for waiver in waivers[node]),
+                next((float(number.value) for number in enough[node]), None),
             )
             for node, (needed, *_) in values(RG.atLeast).items()
         }

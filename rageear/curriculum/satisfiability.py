@@ -16,7 +16,9 @@ def problems(dataset: Dataset) -> list[Problem]:
     courses = sorted(Rules(dataset).courses.values(), key=lambda course: course.code)
     for course in courses:
         course.retired, course.credits_needed = False, 0
-        course.requirements = [r for r in course.requirements if not r.waived_by]
+        course.requirements = [
+            r for r in course.requirements if not r.waived_by and r.credits is None
+        ]
     planner = Planner(courses, Standing())
     possible = {course for stage in planner.stages(set(courses)) for course in stage}
     found = []

@@ -54,10 +54,8 @@ class Lessons:
         if not code or (row["number"] and not number):
             return None
         course, path = keys.courses.nodes[code], _within_course(row["transcript"], code)
-        key = number.value if number else path or row["title"]
-        if not key:
-            report.refuse(row.place, "a lesson needs a number, a title or a transcript")
-            return None
+        place = f"untitled {len(self._listed[course]) + 1}"
+        key = number.value if number else path or row["title"] or place
         minted = keys.mint("lesson", code, *key.split("/"))
         node = keys.part(minted, course, RG.hasLesson, number, self._number) if number else minted
         record = Record(node, "lesson", f"lesson {key} of {code}", Origin(row.place, _COLUMNS))

@@ -105,7 +105,7 @@ class _Removal:
         entry, facts = self._ledger.get(node), Facts(self._dataset, node)
         intact = (slot for slot in entry if not self._was_edited(facts, entry, slot))
         imported = {quad for slot in intact for quad in facts.in_slot(slot)}
-        for quad in facts.quads:
+        for quad in set(facts.quads) - self._doomed:
             if quad.predicate not in _PARTS or isinstance(quad.object, BlankNode):
                 edited = quad not in imported
             else:

@@ -48,7 +48,7 @@ class Rules:
 
         to_check = []
         if together := row.read("corequisites", parse, report):
-            plain = [g for g in together.groups if len(g.options) == g.needed and not g.waived_by]
+            plain = [g for g in together.groups if g == Group(len(g.options), g.options)]
             options = [option for group in plain for option in group.options]
             self._set_courses(record, RG.corequisite, [option.code for option in options])
             more = together.to_check or together.credits or any(o.grade for o in options)
@@ -61,6 +61,11 @@ class Rules:
             with report.reading(row.at("prerequisites")):
                 record.fields.append(self._requirements(record.node, code, before.groups))
             to_check += before.to_check
+            if not before.groups and any(map(self._codes.occur_in, before.to_check)):
+                message = "This names a course but is not read as a rule, so it bars nobody."
+                report.note(
+                    row.at("prerequisites"), f"{message} Students see it as a thing to check."
+                )
             minimums.append(cells.number(before.credits) if before.credits else None)
         if before or together:
             record.set(RG.toCheck, [Literal(condition) for condition in to_check])
@@ -96,6 +101,8 @@ class Rules:
                 Triple(requirement, RG.atLeast, Literal(group.needed)),
                 *(Triple(requirement, RG.waivedBy, Literal(text)) for text in group.waived_by),
             ]
+            if group.credits:
+                triples.append(Triple(requirement, RG.metByCredits, cells.number(group.credits)))
             for position, wanted in enumerate(group.options, 1):
                 option = self._keys.mint("requirement", code, str(number), str(position))
                 other, external = self._keys.named_course(wanted.code)

@@ -8,10 +8,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from rageear.curriculum.prerequisites import AtLeast, Expression, Pass, Prerequisites, normal_form
+from rageear.curriculum.prerequisites import (
+    AtLeast,
+    Expression,
+    Group,
+    Pass,
+    Prerequisites,
+    normal_form,
+)
 from rageear.errors import InputError
+from rageear.ingest import cells
 from rageear.ingest.codes import Codes
 
 _LONGEST = 2_000
@@ -28,11 +37,11 @@ _TOKEN = re.compile(
     rf"""(?P<grade>\( ?{_GRADE} ?\)|(?:(?<= )|(?=[>≥])){_GRADE})"""
     rf"""|(?P<count>(?<![^\s(\[;,|])(?:at least |any )?(?:\d\d?|{"|".join(_COUNTS)}|all) of\b"""
     r"""(?: the following(?: courses)?)?:?)"""
-    r"""|(?P<sign>(?:,? |,|(?<=[(\[)\];]))(?:and/or|and|or|&)(?=[ (\[]|$)|[()\[\];|]"""
+    r"""|(?P<sign>(?:,? |,|(?<=[(\[)\];]))(?:and/or|and|or|[&+])(?=[ (\[]|$)|[()\[\];|]"""
     rf"""|(?<!\d),|,(?!\d{{1,3}} {_UNITS}))""",
     re.IGNORECASE,
 )
-_SIGNS = {"and/or": "or", "|": "or", "&": "and", "[": "(", "]": ")"}
+_SIGNS = {"and/or": "or", "|": "or", "&": "and", "+": "and", "[": "(", "]": ")"}
 _LEAD_IN = re.compile(
     r"(?:(?:pre|co)-?requisites?:|requires?:?|either|both|a pass in"
     r"|(?:successful )?completion of)(?: |$)",
@@ -73,8 +82,17 @@ def parse(text: str, codes: Codes) -> Prerequisites:
     if credits := next(filter(None, map(_CREDITS.fullmatch, rules.to_check)), None):
         rules.credits = credits[1]
         rules.to_check.remove(credits[0])
+    rules.groups = [_with_credits(group) for group in rules.groups]
     rules.to_check += parser.remarks
     return rules
+
+
+def _with_credits(group: Group) -> Group:
+    """In "CS101 or 30 credits", the second way needs no person to decide it."""
+    numbers = {text: match[1] for text in group.waived_by if (match := _CREDITS.fullmatch(text))}
+    least = min(numbers.values(), key=cells.decimal, default="")
+    rest = tuple(condition for condition in group.waived_by if condition not in numbers)
+    return replace(group, waived_by=rest, credits=least)
 
 
 def says_nothing(text: str) -> bool:
@@ -222,6 +240,8 @@ class _Parser:
     def _choice(self, phrase: str, depth: int) -> Expression:
         bracketed = self._take("(")
         items, joiners = self._list(depth)
+        while bracketed and not joiners and self._take(";"):  # "2 of (A; B; C)"
+            items.append(self._item(depth))
         word = phrase.partition(" of")[0].split()[-1]
         closings = {", and", "and"} if word == "all" else {", and", ", or", "or"}
         if word != "all" and not bracketed and len(joiners) == 1:

@@ -74,7 +74,9 @@ def _standing(snapshot: Snapshot, rules: Rules, constraints: Constraints) -> Sta
         if option in rules.options and course in rules.courses:
             met[rules.options[option]].add(rules.courses[course])
     ((earned,),) = ask("earned")
-    return Standing(held["passed"], held["enrolled"], met, float(earned.value))
+    demanded = (row["entryCourse"] for row in ask("plan-entries") if row["group"] is None)
+    compulsory = {rules.courses[course] for course in demanded if course in rules.courses}
+    return Standing(held["passed"], held["enrolled"], met, float(earned.value), compulsory)
 
 
 def _reason(snapshot: Snapshot, rules: Rules, row: Row) -> str:

@@ -79,7 +79,7 @@ class Dataset:
     ) -> Iterator[Quad]:
         """Matching triples, asserted or inferred. Their graph names carry no meaning."""
         for graph in self.union(private=private):
-            yield from self.store.quads_for_pattern(subject, predicate, value, graph)
+            yield from self._quads(subject, predicate, value, graph)
 
     def has(
         self,
@@ -109,7 +109,7 @@ class Dataset:
     ) -> Iterator[Quad]:
         """Matching quads that users wrote, private ones included, each with its own graph."""
         stored: defaultdict[Triple, set[Graph]] = defaultdict(set)
-        for quad in self.store.quads_for_pattern(subject, predicate, value, None):
+        for quad in self._quads(subject, predicate, value, None):
             stored[quad.triple].add(quad.graph_name)
         for triple, graphs in stored.items():
             for graph in _logical(graphs) - MANAGED_GRAPHS:
@@ -130,8 +130,19 @@ class Dataset:
         return [DEFAULT, *(graph for graph in named if graph not in MANAGED_GRAPHS)]
 
     def _stored(self, triple: Triple) -> set[Graph]:
-        quads = self.store.quads_for_pattern(triple.subject, triple.predicate, triple.object, None)
-        return {quad.graph_name for quad in quads}
+        return {
+            q.graph_name for q in self._quads(triple.subject, triple.predicate, triple.object, None)
+        }
+
+    def _quads(
+        self, subject: Any, predicate: Any, value: Any, graph: Graph | None
+    ) -> Iterator[Quad]:
+        """On disk, Oxigraph overshoots a key that ends in 0xFF: asked for 255, it gives 300."""
+        quads = self.store.quads_for_pattern(subject, predicate, value, graph)
+        if not _is_typed(value):
+            return quads
+        wanted = _canonical(value)
+        return (quad for quad in quads if quad.object == wanted)
 
 
 class FrozenDataset(Dataset):
@@ -232,9 +243,13 @@ def as_stored(triple: Triple) -> Triple:
     value = triple.object
     if isinstance(value, Triple):
         raise InputError(f"RDF 1.2 triple terms cannot be validated, so none is stored: {triple}")
-    if isinstance(value, Literal) and value.datatype != XSD.string and not value.language:
+    if _is_typed(value):
         return Triple(triple.subject, triple.predicate, _canonical(value))
     return triple
+
+
+def _is_typed(value: object) -> bool:
+    return isinstance(value, Literal) and value.datatype != XSD.string and not value.language
 
 
 @lru_cache(maxsize=65_536)

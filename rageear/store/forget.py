@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from pyoxigraph import BlankNode, NamedNode, Quad
@@ -23,9 +24,9 @@ def erase(draft: Draft, student: str, *, deleted: bool) -> None:
         term = student_id(dataset, student)
         people, student = dataset.subjects(RG.studentId, term, private=True), term.value
     except InputError as error:
-        if not deleted:
+        people = _without_id(dataset, base_iri, student)
+        if not (people or deleted):
             raise InputError(f"{error} If the record was deleted earlier, add --deleted.") from None
-        people = []
     # What was imported for this id, unless its node has since been given another.
     minted = iris.mint(base_iri, "student", student)
     if not dataset.has(minted, RG.studentId, private=True):
@@ -48,6 +49,18 @@ def erase(draft: Draft, student: str, *, deleted: bool) -> None:
     # Oxigraph keeps deleted IRIs and literals in its files, and so do the earlier versions.
     draft.copy_afresh = draft.must_publish = True
     draft.manifest = replace(draft.manifest, oldest=draft.manifest.number + 1)
+
+
+def _without_id(dataset: Dataset, base_iri: str, student: str) -> list[Node]:
+    """A student who was written as RDF may have only an IRI."""
+    nodes = [iris.mint(base_iri, "student", student)]
+    with suppress(ValueError):
+        nodes.append(NamedNode(student.strip("<>")))
+    is_student = [n for n in nodes if dataset.has(n, RDF.type, RG.Student, private=True)]
+    # The IRI minted for an id may since have passed to a student with another.
+    return [
+        n for n in is_student if n != nodes[0] or not dataset.has(n, RG.studentId, private=True)
+    ]
 
 
 def _mentions(dataset: Dataset, node: Node) -> Iterator[Quad]:

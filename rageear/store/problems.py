@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from pyoxigraph import NamedNode
+from pyoxigraph import Literal, NamedNode
 
 from rageear.errors import Problem
 from rageear.store.dataset import Dataset
-from rageear.vocabulary import RDFS, RG, Node, short
+from rageear.vocabulary import RDF, RDFS, RG, Node, short
 
 if TYPE_CHECKING:
     from rageear.validation import Result
@@ -43,10 +43,37 @@ def explain(result: Result, datasets: Sequence[Dataset], origins: Mapping[Node, 
     if result.path:
         where.append((origin and origin.columns.get(result.path)) or short(result.path))
     value: Any = result.value
+    if isinstance(focus, Node) and (link := _dangling(focus, datasets[0])):
+        return Problem(describe(focus, datasets), link)
+    if (
+        isinstance(value, Node)
+        and (link := _dangling(value, datasets[0]))
+        and result.path in _PARTS
+    ):
+        return Problem(describe(value, datasets), link)
     if value is None or value == focus:
         return Problem(", ".join(where), result.message)
     found = describe(value, datasets) if isinstance(value, Node) else short(value)
+    if isinstance(value, Literal) and value.language:
+        found += f"@{value.language}"
+    elif (
+        isinstance(value, Node)
+        and result.path in _PARTS
+        and not any(datasets[0].asserted(value, RDF.type))
+    ):
+        found += ", which has no rdf:type"
     return Problem(", ".join(where), f"{result.message} Found: {found}.")
+
+
+def _dangling(node: Node, dataset: Dataset) -> str | None:
+    """The usual slip in deleting a part: its own triples go, and the link to it stays."""
+    links = [link for link in _PARTS if any(dataset.asserted(None, link, node))]
+    if not links or any(dataset.asserted(node)):
+        return None
+    return (
+        "Nothing is said about it, yet it is linked to. Describe it, or delete the link too: "
+        f"DELETE WHERE {{ ?whole {short(links[0])} {node} }}"
+    )
 
 
 def describe(node: Node, datasets: Sequence[Dataset], depth: int = 0) -> str:

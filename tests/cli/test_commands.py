@@ -124,3 +124,19 @@ print(sorted({{"numpy", "pyoxigraph", "flask", "rdflib"}} & set(sys.modules)))""
 
     assert "17 courses, 69 lessons" in output
     assert output.endswith("[]\n")
+
+
+def test_deleting_a_chunk_but_not_its_link_says_what_is_left_to_do(university, command):
+    result = command(university, "update", "DELETE WHERE { <chunk/CS101/1/1> ?p ?o }")
+
+    problem, _ = result.stderr.splitlines()
+    rest = problem.partition("too: ")[2]
+    assert university.update(f"DELETE WHERE {{ <chunk/CS101/1/1> ?p ?o }} ; {rest}").version == 2
+
+
+@pytest.mark.parametrize(("iri", "name"), [("student/Z2", "Z2"), ("urn:people:z", "urn:people:z")])
+def test_a_student_without_an_id_is_forgotten_by_their_iri(university, command, iri, name):
+    university.update(f'INSERT DATA {{ <{iri}> a rg:Student ; rdfs:label "Demo Student Z" }}')
+
+    assert command(university, "forget", name).exit_code == 0
+    assert university.query('ASK { ?who ?p "Demo Student Z" }') is False

@@ -58,7 +58,7 @@ class World:
         rng = random.Random(number)
         self.name, self.scale = f"W{number}X", rng.choice([*SCALES])
         self.courses = {}
-        nameable = [f"{self.name}99"]  # an external course
+        nameable = [f"EXT{100 + number}"]  # an external course
         for index in range(7):
             course = Course(f"{self.name}{index}", rng.choice([None, 3, 6, 7.5]))
             earlier = [code for code in self.courses if not self.courses[code].retired]

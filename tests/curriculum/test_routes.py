@@ -19,6 +19,7 @@ def random_catalogue(rng):
             course.requirements.append(
                 Requirement(rng.randint(1, max(1, len(options) - 1)), options)
             )
+            course.requirements[-1].credits = rng.choice([None] * 5 + [10])
         course.credits_needed = rng.choice([0, 0, 0, 0, 8])
         course.retired = rng.random() < 0.08
         course.corequisites = rng.sample(others, rng.random() < 0.15)
@@ -28,6 +29,11 @@ def random_catalogue(rng):
     return courses
 
 
+def is_met(requirement, done):
+    by_credits = requirement.credits and sum(c.credits for c in done) >= requirement.credits
+    return by_credits or sum(o.course in done for o in requirement.options) >= requirement.needed
+
+
 def can_start(course, done):
     """With whatever has to be taken alongside."""
     bundle = [course]
@@ -35,7 +41,7 @@ def can_start(course, done):
         bundle += [c for c in member.corequisites if c not in done and c not in bundle]
     ready = all(
         sum(c.credits for c in done) >= member.credits_needed
-        and all(sum(o.course in done for o in r.options) >= r.needed for r in member.requirements)
+        and all(is_met(requirement, done) for requirement in member.requirements)
         and not member.retired
         and not member.excludes & (done | set(bundle))
         for member in bundle

@@ -204,3 +204,12 @@ def test_bad_input_is_refused_with_its_cause(small, folder, files, cause):
 def test_an_option_that_cannot_apply_is_refused(small, edited, options, cause):
     with pytest.raises(InputError, match=cause):
         small.import_files(edited(), **options)
+
+
+def test_a_lesson_row_with_nothing_but_its_course_is_kept(empty, folder):
+    tables = {"courses.csv": "code,title\nA1,Algebra", "lessons.csv": "course,transcript\nA1,\nA1,"}
+
+    report = empty.import_files(folder(tables))
+
+    assert report.added["lesson"] == 2
+    assert "No transcript is given" in str(report.notes[0])

@@ -94,3 +94,21 @@ def test_a_course_that_students_took_cannot_be_removed(small, edited):
 def test_a_course_cannot_go_while_its_lessons_are_still_listed(small, edited):
     (problem,) = refusal(small, edited((ZOOLOGY, "")), replace=True)
     assert problem.startswith("lessons.csv, row 4: it belongs to course ZO300")
+
+
+def test_a_student_and_a_plan_go_together_with_their_rows(empty, folder):
+    def tables(*ids):
+        return folder(
+            {
+                "courses.csv": "code,title\nA1,Algebra",
+                "plans.csv": "plan,course\n" + "".join(f"P{n},A1\n" for n in ids),
+                "students.csv": "id\n" + "".join(f"{n}\n" for n in ids),
+                "results.csv": "student,course,status\n" + "".join(f"{n},A1,passed\n" for n in ids),
+            }
+        )
+
+    empty.import_files(tables(1, 2))
+    report = empty.import_files(tables(1), replace=True)
+
+    assert report.conflicts == []
+    assert report.removed == {"plan": 1, "plan entry": 1, "student": 1, "result": 1}

@@ -38,7 +38,7 @@ def test_passed_courses_stand_in_for_a_record(demo):
 
 
 def test_a_blocked_match_has_its_reason_and_route(demo):
-    course = blocked(demo, "AI410", "deep neural networks", student="S1")
+    course = blocked(demo, "AI410", "deep neural networks", passed=[])
 
     assert course.reasons == ["needs AI301 (grade 24 or better)"]
     assert route(course) == [
@@ -48,6 +48,32 @@ def test_a_blocked_match_has_its_reason_and_route(demo):
         (2, "AI301", None),
     ]
     assert (course.route_credits, course.route_is_cheapest) == (26, True)
+
+
+def test_a_route_does_not_shut_out_a_compulsory_course(demo):
+    course = blocked(demo, "AI410", "deep neural networks", student="S1")
+
+    assert {step.code for step in course.route} == {"CS101", "MA110", "MA100", "ST120", "AI301"}
+
+
+def test_earned_credits_can_stand_in_for_a_course(university, folder):
+    table = "code,title,prerequisites\nXX1,Juggling,(CS101 and 9 credits) or AI301 or 14 credits"
+    university.import_files(folder({"courses.csv": table}))
+
+    def is_open(passed):
+        return "XX1" in [
+            c.code for c in university.recommend("juggling", method="metadata", passed=passed)
+        ]
+
+    assert list(map(is_open, ["CS101", "CS101,PH340", "MA110,EC101", "MA110,EC101,PH340"])) == [
+        False,
+        True,
+        False,
+        True,
+    ]
+    course = blocked(university, "XX1", "juggling", passed="MA110,EC101", method="metadata")
+    assert course.reasons == ["needs AI301 or CS101 or 14 earned credits"]
+    assert course.route_credits == 5
 
 
 def test_a_low_grade_means_taking_the_course_again(demo):

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import Literal, NamedNode, Quad, Store
@@ -43,3 +44,17 @@ def test_changes_are_recorded_as_oxigraph_normalises_them():
 
     dataset.remove([Quad(THING, THING, Literal("6.00", datatype=XSD.decimal))])
     assert not dataset.changes
+
+
+@pytest.mark.parametrize(("held", "other"), [(300, 255), (7.5, -1)])
+def test_a_number_whose_key_ends_in_ff_is_not_taken_for_its_neighbour(tmp_path, held, other):
+    held, other = (
+        Literal(str(n), datatype=XSD.decimal if n % 1 else XSD.integer) for n in (held, other)
+    )
+    dataset = EditableDataset(Store(tmp_path))
+    dataset.add([Quad(THING, THING, held)])
+
+    assert not dataset.has(THING, THING, other)
+    dataset.add([Quad(THING, THING, other)])
+
+    assert set(dataset.objects(THING, THING)) == {held, other}
