@@ -5,10 +5,8 @@ from statistics import fmean
 
 import numpy as np
 
-import rageear
 from benchmarks.measure import note
 from benchmarks.subject import catalogue_of, read_questions
-from benchmarks.writing import corpus_slice
 from rageear.retrieval.search import CHUNKS
 
 
@@ -22,7 +20,7 @@ def recall(subject):
     index, courses = snapshot.index, english_courses(subject.university)
     questions = np.array([snapshot.encoder().question(text) for text in subject.questions])
     exact = np.concatenate([questions @ segment.vectors.T for segment in index.segments], axis=1)
-    for share in (0.04, 0.25, 0.5, 0.75, 1):
+    for share in (0.04, 0.25, 0.5, 0.95, 1):
         size, recalls = max(1, round(share * len(courses))), []
         for number, (question, similarities) in enumerate(
             zip(subject.questions, exact, strict=True)
@@ -43,28 +41,19 @@ def recall(subject):
 
 
 def ndcg(subject):
-    """On the whole corpus the reference embeds only the questions; on a slice, everything."""
-    if subject.name != "corpus":
-        return
-    from benchmarks.reference import Reference
-
-    whole = subject.university
-    _compare(
-        "whole corpus",
-        subject,
-        whole,
-        Reference(*catalogue_of(whole.snapshot(), english_courses(whole))),
-    )
-    part = rageear.open(subject.scratch / "slice-store")
-    source = corpus_slice(subject.corpus, subject.scratch / "ndcg-slice", lessons=1)
-    part.import_files(source, model=whole.status().model)
-    catalogue, _ = catalogue_of(part.snapshot())
-    _compare(f"{len(catalogue['chunks']):,} chunks", subject, part, Reference(catalogue))
+    """Here the reference embeds only the questions. The import benchmark compares on a slice."""
+    if subject.name == "corpus":
+        university = subject.university
+        data = catalogue_of(university.snapshot(), english_courses(university))
+        compare("with the reference on our chunk vectors", subject, university, *data)
 
 
-def _compare(name, subject, university, reference):
+def compare(name, subject, university, catalogue, vectors):
     import ir_measures
 
+    from benchmarks.reference import Reference
+
+    reference = Reference(catalogue, vectors)
     measure = ir_measures.nDCG @ 5
     qrels = list(ir_measures.read_trec_qrels(str(subject.corpus / "student-qrels.txt")))
     ours, theirs = {}, {}

@@ -3,11 +3,14 @@
 import csv
 import io
 import os
+import pickle
 import random
-import shutil
 from itertools import count
 
+import numpy as np
+
 import rageear
+from benchmarks import fidelity
 from benchmarks.measure import command, each, once, rageear_command, report
 from benchmarks.subject import catalogue_of
 from rageear.ingest.captions import parse_transcript
@@ -20,9 +23,10 @@ assert pyshacl.validate(data, shacl_graph=shapes)[0]
 open(sys.argv[3], "w").write(str(time.perf_counter() - start))
 """
 _REFERENCE_IMPORT = """
-import pickle, sys
+import numpy, pickle, sys
 from benchmarks.reference import Reference
-Reference(pickle.loads(open(sys.argv[1], "rb").read()))
+index = Reference(pickle.loads(open(sys.argv[1], "rb").read())).index
+numpy.save(sys.argv[2], index.reconstruct_n(0, index.ntotal))
 """
 _TOO_LARGE_FOR_RDFLIB = 100_000
 
@@ -93,17 +97,16 @@ def imports(subject):
     """The reference is given our chunks, so it only embeds and indexes them."""
     if subject.name == "tenfold":
         return
-    import pickle
-
     store, model = subject.scratch / "imported", subject.university.status().model
     if subject.name == "demo":
         source = os.path.join(rageear.__path__[0], "demo", "catalogue")  # noqa: PTH118
     else:
-        source = corpus_slice(subject.corpus, subject.scratch / "slice", lessons=1, courses=30)
+        source = corpus_slice(subject.corpus, subject.scratch / "slice")
     ours = rageear_command(store, "import", source, "--model", model)
     catalogue, _ = catalogue_of(rageear.open(store).snapshot())
     (subject.scratch / "chunks.pickle").write_bytes(pickle.dumps(catalogue))
-    theirs = command("-c", _REFERENCE_IMPORT, subject.scratch / "chunks.pickle")
+    vectors = subject.scratch / "float32.npy"
+    theirs = command("-c", _REFERENCE_IMPORT, subject.scratch / "chunks.pickle", vectors)
     report(f"import {len(catalogue['chunks']):,} chunks", "command", ours, "reference", theirs)
     report(
         "import them again",
@@ -113,16 +116,13 @@ def imports(subject):
         ours,
     )
     if subject.name == "corpus":
-        report(
-            "import the whole corpus again",
-            "command",
-            rageear_command(subject.path, "import", subject.corpus),
-        )
-    shutil.rmtree(store)
+        fidelity.compare("on that slice", subject, rageear.open(store), catalogue, np.load(vectors))
+        again = rageear_command(subject.path, "import", subject.corpus)
+        report("import the whole corpus again", "command", again)
 
 
-def corpus_slice(corpus, folder, *, lessons, courses=None):
-    """Tables for some seeded random lessons of each of some English courses."""
+def corpus_slice(corpus, folder):
+    """Tables for one seeded random lesson of each English course."""
     rng = random.Random(0)
     tables = {
         name: list(csv.DictReader(io.StringIO((corpus / f"{name}.csv").read_text("utf-8"))))
@@ -130,12 +130,12 @@ def corpus_slice(corpus, folder, *, lessons, courses=None):
     }
     english = [row for row in tables["courses"] if row["language"] == "en"]
     chosen = {
-        "courses": rng.sample(english, min(courses or len(english), len(english))),
+        "courses": english,
         "lessons": [],
     }
     for course in chosen["courses"]:
         own = [row for row in tables["lessons"] if row["course"] == course["code"]]
-        for row in rng.sample(own, min(lessons, len(own))):
+        for row in rng.sample(own, 1):
             chosen["lessons"].append(row | {"transcript": (corpus / row["transcript"]).resolve()})
     folder.mkdir()
     for name, rows in chosen.items():

@@ -18,7 +18,7 @@ class Setting(NamedTuple):
 
 
 NUMBERS = {
-    "threads": Setting(0, "Threads that embed one question; 0 takes the cores, up to four"),
+    "threads": Setting(0, "Threads that work on one question; 0 takes the cores, up to four"),
     "keep_versions": Setting(10, "Versions of the store that are kept for rollback"),
     "max_question_characters": Setting(4_000, "Length of a question"),
     "max_searches": Setting(16, "Searches in one query"),
@@ -92,3 +92,8 @@ def cache_folder() -> Path:
 def cores() -> int:
     """The cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def threads() -> int:
+    """The threads that work on one question."""
+    return get("threads") or min(4, cores())

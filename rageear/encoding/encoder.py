@@ -85,8 +85,7 @@ class Encoder:
 
     @cached_property
     def _for_one(self) -> OnnxModel:
-        threads = settings.get("threads") or min(4, settings.cores())
-        return OnnxModel(self._folder / self.card.backend, threads=threads)
+        return OnnxModel(self._folder / self.card.backend, threads=settings.threads())
 
     @cached_property
     def _for_many(self) -> OnnxModel:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from itertools import groupby
 
 from rageear.curriculum.routes import Planner, Standing
 from rageear.curriculum.rules import Course, Option, Rules
@@ -19,17 +18,26 @@ def rules_of(snapshot: Snapshot) -> Rules:
     return snapshot.remember("rules", lambda: Rules(snapshot.dataset))
 
 
-def explain(snapshot: Snapshot, answer: Answer, query: str, constraints: Constraints) -> None:
-    """Add to ``answer`` the courses that ``query``, made from ``blocked.rq``, finds blocked."""
+def explain(
+    snapshot: Snapshot, answer: Answer, courses: list[Row], constraints: Constraints, top: int
+) -> None:
+    """Add the blocked courses that are in the ``top`` of all those in ``open-and-blocked.rq``."""
     rules = rules_of(snapshot)
     _note_claimed_grades(answer, rules, {code.value for code in constraints.values["passed"]})
-    rows = snapshot.select(query, private=constraints.private)
-    if not rows:
+    rows: defaultdict[str, list[Row]] = defaultdict(list)
+    for row in courses:
+        rows[str(row[0])].append(row)
+    scope = snapshot.index.scope(frozenset(rows))
+    search = snapshot.search(answer.question, scope, method=answer.method)
+    best = (rows[name] for rank in range(1, top + 1) if (name := search.course(rank)))
+    matches = [obstacles for obstacles in best if obstacles[0]["open"].value == "false"]
+    if not matches or search.weak_match():
         return
     standing = _standing(snapshot, rules, constraints)
     planner = Planner(rules.courses.values(), standing)
-    for node, group in groupby(rows, key=lambda row: row["course"]):
-        course, obstacles = rules.courses[node], list(group)
+    for obstacles in matches:
+        node = obstacles[0]["course"]
+        course = rules.courses[node]
         hopeless = any(row["obstacle"].value == "group-full" for row in obstacles)
         plan = planner.route(course)
         stages = None if hopeless else plan.stages
@@ -74,7 +82,7 @@ def _standing(snapshot: Snapshot, rules: Rules, constraints: Constraints) -> Sta
         if option in rules.options and course in rules.courses:
             met[rules.options[option]].add(rules.courses[course])
     ((earned,),) = ask("earned")
-    demanded = (row["entryCourse"] for row in ask("plan-entries") if row["group"] is None)
+    demanded = (row["entryCourse"] for row in ask("compulsory"))
     compulsory = {rules.courses[course] for course in demanded if course in rules.courses}
     return Standing(held["passed"], held["enrolled"], met, float(earned.value), compulsory)
 

@@ -61,6 +61,14 @@ class Constraints:
     unstated: dict[str, int] = field(default_factory=dict)
 
     @property
+    def lines(self) -> tuple[str, ...]:
+        """The same in SPARQL."""
+        return (
+            *(f"SERVICE rgq:{name} {{ }}" for name in self.within),
+            *(f"MINUS {{ SERVICE rgq:{name} {{ }} }}" for name in self.without),
+        )
+
+    @property
     def personal(self) -> bool:
         return "student" in self.values
 
@@ -103,7 +111,7 @@ class Constraints:
         self.values["passed"] = [course_code(snapshot.dataset, code) for code in codes]
         if student is not None and not outside_plan:
             self.within.append("in-plan")
-        self.without += ["taken", "obstacles"]
+        self.without.append("taken")
 
 
 def student_id(dataset: Dataset, student: str) -> Literal:

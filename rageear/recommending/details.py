@@ -1,4 +1,4 @@
-"""What an answer says about a course besides its rank. It is looked up once for each version."""
+"""What an answer says about a course or a lesson besides its rank, looked up once a version."""
 
 from __future__ import annotations
 
@@ -31,6 +31,10 @@ def details_of(snapshot: Snapshot, course: Node) -> Details:
     return snapshot.remember("details", lambda: cache(partial(_read, snapshot.dataset)))(course)
 
 
+def title_and_video(snapshot: Snapshot, lesson: Node) -> tuple[str, str | None]:
+    return snapshot.remember("lessons", lambda: cache(partial(_lesson, snapshot.dataset)))(lesson)
+
+
 def preferred(labels: Sequence[Literal]) -> str:
     """Of several labels, the one with no language tag; then the English one."""
     ranked = ((bool(label.language), label.language != "en", label.value) for label in labels)
@@ -58,3 +62,8 @@ def _read(dataset: Dataset, course: Node) -> Details:
         corequisites=names(RG.corequisite, RG.code),
         to_check=texts(RG.toCheck),
     )
+
+
+def _lesson(dataset: Dataset, lesson: Node) -> tuple[str, str | None]:
+    video = next((address.value for address in dataset.objects(lesson, RG.video)), None)
+    return preferred(dataset.objects(lesson, RDFS.label)), video

@@ -1,11 +1,14 @@
-"""Run ``sparql/recommend.rq``, the one read path of every interface."""
+"""Run ``sparql/recommend.rq``, the one read path of every interface.
+
+Its scope's sub-select is evaluated first, on its own: a filter's scope cannot change within a
+version, and a student's has to yield the obstacles too. The answer shows the query whole.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
-from typing import Any
 
 from pyoxigraph import Literal
 
@@ -17,11 +20,13 @@ from rageear.querying import library
 from rageear.recommending import blocked
 from rageear.recommending.answer import Answer, Evidence, Recommendation
 from rageear.recommending.constraints import Constraints, Names
-from rageear.recommending.details import details_of
+from rageear.recommending.details import details_of, title_and_video
+from rageear.retrieval.index import Scope
 from rageear.retrieval.search import DEFAULT_METHOD, check_method, check_question
 from rageear.store.dataset import Row
 from rageear.store.snapshot import Snapshot
 
+_OPEN = ("MINUS { SERVICE rgq:obstacles { } }",)
 _KNOWN_SCOPE = "SELECT ?scope WHERE { VALUES ?scope { } }"
 
 
@@ -68,56 +73,56 @@ def recommend(
         "n": _one_to(passages, "passages", least=0),
     }
 
+    if constraints.personal:
+        courses = _rows_of("open-and-blocked", snapshot, constraints)
+        names = frozenset(str(row["course"]) for row in courses if row["open"].value == "true")
+        scope = snapshot.index.scope(names)
+    else:
+        key = tuple((name, *terms) for name, terms in constraints.values.items())
+        scope = snapshot.remember(("scope", key), lambda: _scope(snapshot, constraints))
     functions = Functions(snapshot)
-    query = library.bind(_template("recommend", _scope(constraints)), values)
-    rows = _run(snapshot, functions, query, constraints, values)
-    courses = [list(group) for _, group in groupby(rows, key=lambda row: row[0])]
+    known = {**values, "scope": [functions.handle_for(scope)]}
+    rows = snapshot.select(library.bind(_recommend_in(_KNOWN_SCOPE), known), functions=functions)
+    whole = _constrained("scope", constraints.lines + (_OPEN if constraints.personal else ()))
     answer = Answer(
         question=question,
         method=method,
-        recommendations=[_recommendation(snapshot, course) for course in courses],
+        recommendations=[
+            _recommendation(snapshot, list(own)) for _, own in groupby(rows, key=lambda row: row[0])
+        ],
         weak_match=not rows or rows[0]["weakMatch"].value == "true",
         blocked=[],
         unstated=constraints.unstated,
-        query=query,
+        query=library.bind(_recommend_in(whole), values),
         search=next(iter(functions.searches.values()), None),
     )
     if constraints.personal:
-        constraints.without.remove("obstacles")
-        wider = library.bind(_template("blocked", _scope(constraints)), values)
-        blocked.explain(snapshot, answer, wider, constraints)
+        blocked.explain(snapshot, answer, courses, constraints, top)
     return answer
 
 
-def _run(
-    snapshot: Snapshot,
-    functions: Functions,
-    query: str,
-    constraints: Constraints,
-    values: Mapping[str, list[Literal]],
+def _scope(snapshot: Snapshot, constraints: Constraints) -> Scope:
+    functions = Functions(snapshot)
+    ((handle,),) = _rows_of("scope", snapshot, constraints, functions)
+    return functions.scopes[handle]
+
+
+def _rows_of(
+    name: str, snapshot: Snapshot, constraints: Constraints, functions: Functions | None = None
 ) -> list[Row]:
-    """A filter's scope cannot change within a version, so its sub-select runs only once."""
-    if constraints.personal:
-        return snapshot.select(query, private=constraints.private, functions=functions)
-    key = tuple((name, *terms) for name, terms in constraints.values.items())
-    known: list[Any] = snapshot.remember(("scope", key), list)
-    if known:
-        handle = functions.handle_for(known[0])
-        query = library.bind(_template("recommend", _KNOWN_SCOPE), {**values, "scope": [handle]})
-    rows = snapshot.select(query, functions=functions)
-    known[:] = functions.scopes.values()
-    return rows
-
-
-def _scope(constraints: Constraints) -> str:
-    lines = [f"SERVICE rgq:{name} {{ }}" for name in constraints.within]
-    lines += [f"MINUS {{ SERVICE rgq:{name} {{ }} }}" for name in constraints.without]
-    return library.named("scope").body.replace(lines[0], "\n  ".join(lines))
+    query = library.bind(_constrained(name, constraints.lines), constraints.values)
+    return snapshot.select(query, private=constraints.private, functions=functions)
 
 
 @cache
-def _template(name: str, scope: str) -> str:
-    return library.expand(library.named(name).body, {"scope": library.expand(scope)})
+def _constrained(name: str, lines: tuple[str, ...]) -> str:
+    """The named query, with a line for each constraint where it has the first alone."""
+    return library.expand(library.named(name).body.replace(lines[0], "\n  ".join(lines)))
+
+
+@cache
+def _recommend_in(scope: str) -> str:
+    return library.expand(library.named("recommend").body, {"scope": scope})
 
 
 def _one_to(count: int, name: str, *, least: int) -> list[Literal]:
@@ -135,9 +140,6 @@ def _integers(count: int) -> list[Literal]:
 def _recommendation(snapshot: Snapshot, rows: Sequence[Row]) -> Recommendation:
     rank, course, code, score, global_evidence, ranked_evidence, coverage, unsupported, *_ = rows[0]
     details = details_of(snapshot, course)
-    # A lesson with titles in several languages repeats its passages.
-    passages = {row["chunk"]: row for row in rows}
-    passages.pop(None, None)
     return Recommendation(
         rank=int(rank.value),
         code=code.value,
@@ -156,20 +158,21 @@ def _recommendation(snapshot: Snapshot, rows: Sequence[Row]) -> Recommendation:
         corequisites=details.corequisites.copy(),
         to_check=details.to_check.copy(),
         from_description=unsupported.value == "true",
-        evidence=[_evidence(row) for row in passages.values()],
+        evidence=[_evidence(snapshot, row) for row in rows if row["chunk"] is not None],
     )
 
 
-def _evidence(row: Row) -> Evidence:
-    *_, chunk, similarity, text, start, end, lesson, title, video = row
+def _evidence(snapshot: Snapshot, row: Row) -> Evidence:
+    *_, chunk, similarity, text, start, end, lesson = row
+    title, video = title_and_video(snapshot, lesson)
     seconds = start and float(start.value)
     return Evidence(
         text=text.value,
         start=seconds,
         end=end and float(end.value),
-        url=video and video_link(video.value, seconds),
+        url=video_link(video, seconds),
         similarity=float(similarity.value),
-        lesson=title.value,
+        lesson=title,
         lesson_iri=lesson.value,
         iri=chunk.value,
     )

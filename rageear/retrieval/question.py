@@ -10,6 +10,7 @@ import numpy as np
 
 from rageear.ranking import hybrid, words
 from rageear.ranking.aggregate import Floats
+from rageear.retrieval.scanning import dots
 
 if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder
@@ -36,7 +37,7 @@ class Question:
     @cached_property
     def descriptions(self) -> Floats:
         """Its similarity with each course's title and description."""
-        return (self._index.course_vectors @ self.vector).astype(np.float64)
+        return dots(self._index.course_vectors, self.vector).astype(np.float64)
 
     @cached_property
     def matches(self) -> Floats:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from rageear import settings
 from rageear.errors import StoreError
 from rageear.progress import track
-from rageear.retrieval.codes import encode
+from rageear.retrieval.scanning import encode
 
 Vectors = NDArray[np.float32]
 Keys = NDArray[np.uint64]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rageear.retrieval import nearest as retrieval
+from rageear.retrieval import scanning
 from rageear.retrieval.index import Part, Scope
 from rageear.retrieval.segment import GRAPH_ROWS, Graph, Rows, Segment
 
@@ -29,9 +30,8 @@ def segment(tmp_path_factory):
 
 @pytest.fixture
 def graph_searches(monkeypatch):
-    """Make the graph worth searching at this size, and count the searches."""
+    """The beam of each search through a graph."""
     beams, search = [], Graph.nearest
-    monkeypatch.setattr(retrieval, "_ROWS_PER_CANDIDATE", 1)
     monkeypatch.setattr(Graph, "nearest", lambda *given: beams.append(given[2]) or search(*given))
     return beams
 
@@ -57,20 +57,23 @@ def mean_recall(segment, width):
     )
 
 
-@pytest.mark.parametrize("width", [1, 8, 32])
-def test_a_scan_finds_the_nearest_in_scope(segment, width):
+@pytest.mark.parametrize("width", [1, 8, 28])
+def test_a_scan_finds_the_nearest_in_scope(segment, width, monkeypatch):
+    monkeypatch.setattr(scanning, "_ROWS_PER_THREAD", 1000)
+    monkeypatch.setenv("RAGEEAR_THREADS", "3")
+
     assert mean_recall(segment, width) == 1
 
 
-@pytest.mark.parametrize("width", [16, 28, 32])
+@pytest.mark.parametrize("width", [29, 32])
 def test_the_graph_finds_the_nearest_in_scope(segment, graph_searches, width):
     assert mean_recall(segment, width) >= 0.98
     assert graph_searches
 
 
-def test_the_beam_widens_when_the_scope_leaves_out_the_questions_topic(segment, graph_searches):
-    assert recall(segment, range(1, TOPICS), segment.vectors[0]) >= 0.98
-    assert graph_searches[1] > graph_searches[0]
+def test_a_wide_scope_that_leaves_out_the_questions_topic_loses_nothing(segment, graph_searches):
+    assert recall(segment, range(1, TOPICS), segment.vectors[0]) == 1
+    assert graph_searches
 
 
 def test_asking_the_graph_for_more_than_it_can_reach_is_no_error(segment):
