@@ -90,7 +90,7 @@ def parse(text: str, codes: Codes) -> Prerequisites:
 def _with_credits(group: Group) -> Group:
     """In "CS101 or 30 credits", the second way needs no person to decide it."""
     numbers = {text: match[1] for text in group.waived_by if (match := _CREDITS.fullmatch(text))}
-    least = min(numbers.values(), key=cells.decimal, default="")
+    least = min(numbers.values(), key=lambda text: float(cells.number(text).value), default="")
     rest = tuple(condition for condition in group.waived_by if condition not in numbers)
     return replace(group, waived_by=rest, credits=least)
 
