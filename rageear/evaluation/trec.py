@@ -36,17 +36,24 @@ def read_questions(path: Path) -> dict[str, str]:
     """Lines of an id, a tab and a question."""
     questions: dict[str, str] = {}
     for where, line in _lines(path):
-        name, tab, text = line.partition("\t")
-        if not tab or len(name.split()) != 1:
+        cells = [_unquoted(cell) for cell in line.rstrip().split("\t")]
+        if len(cells) != 2 or len(cells[0].split()) != 1:
             raise InputError(f"{where}: expected an id without spaces, a tab and a question.")
-        if name.strip() in questions:
+        name, text = cells
+        if name in questions:
             raise InputError(f'{where}: the id "{name}" is used twice.')
         try:
             check_question(text)
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
-        questions[name.strip()] = text.strip()
+        questions[name] = text
     return questions
+
+
+def _unquoted(cell: str) -> str:
+    """A spreadsheet wraps a cell in quotation marks, and doubles those inside it."""
+    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell.strip())
+    return " ".join((quoted[1].replace('""', '"') if quoted else cell).split())
 
 
 def read_qrels(path: Path) -> Qrels:
