@@ -36,10 +36,10 @@ def read_questions(path: Path) -> dict[str, str]:
     """Lines of an id, a tab and a question."""
     questions: dict[str, str] = {}
     for where, line in _lines(path):
-        cells = [_unquoted(cell) for cell in line.rstrip().split("\t")]
-        if len(cells) != 2 or len(cells[0].split()) != 1:
+        cells = [_unquoted(cell) for cell in line.split("\t")]
+        if len(cells) < 2 or any(cells[2:]) or len(cells[0].split()) != 1:
             raise InputError(f"{where}: expected an id without spaces, a tab and a question.")
-        name, text = cells
+        name, text, *_ = cells
         if name in questions:
             raise InputError(f'{where}: the id "{name}" is used twice.')
         try:
