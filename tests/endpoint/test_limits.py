@@ -30,10 +30,10 @@ def has_ended(process):
         return True
 
 
-def at_work(server, start):
+def at_work(server, start, besides=None):
     """Call ``start``, and return its result with the worker that then gets busy."""
     server.get("/health")
-    before = {worker: worker.cpu_times().user for worker in server.workers()}
+    before = {w: w.cpu_times().user for w in server.workers() if w != besides}
     started = start()
     busy = eventually(lambda: [w for w, cpu in before.items() if w.cpu_times().user > cpu + 0.1])
     return started, busy[0]
@@ -108,7 +108,7 @@ def test_endless_queries_make_way_and_end_when_their_callers_leave(strict):
     with first:
         assert strict.ask("")  # with the only seat taken
         assert slow.nice() > slow.parent().nice() or slow.nice() == 19
-        second, crowding = at_work(strict, send)
+        second, crowding = at_work(strict, send, besides=slow)
         with second:
             assert strict.get("/recommend", q="logic").ok
             assert strict.ask("")  # with the only place for a slow query taken too
