@@ -51,7 +51,13 @@ class _Visit:
     changed: list[Slot] = field(default_factory=list)
 
     def stored(self, slot: Slot) -> set[Quad]:
-        return self.facts.in_slot(slot) if self.facts else set()
+        """For a part that has left its whole, such as a moved lesson: where it is instead."""
+        if not self.facts:
+            return set()
+        quads = self.facts.in_slot(slot)
+        if not quads and slot.selector[0] == "^":
+            return self.facts.other_wholes([slot, *self.entry])
+        return quads
 
 
 class Merge:

@@ -143,6 +143,14 @@ class Facts:
             return self.with_parts(quads, named=slot.selector == "*")
         return set(quads)
 
+    def other_wholes(self, slots: Iterable[Slot]) -> set[Quad]:
+        """The links that make the node a part of other wholes than those that ``slots`` name."""
+        named = [slot for slot in slots if slot.selector[0] == "^"]
+        wholes = {node_named(slot.selector[1:]) for slot in named}
+        predicates = {slot.term for slot in named}
+        links = (link for p in predicates for link in self._dataset.asserted(None, p, self._node))
+        return {link for link in links if link.subject not in wholes}
+
     def with_parts(self, quads: Iterable[Quad], *, named: bool = True) -> set[Quad]:
         waiting = list(quads)
         found = set(waiting)

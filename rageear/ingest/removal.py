@@ -101,10 +101,11 @@ class _Removal:
         return bool(quads) and self._ledger.digest(quads) != entry[slot].stored
 
     def _edits(self, node: Node) -> Iterator[NamedNode]:
-        """The properties of a node, or of its parts, that a steward has changed or added."""
+        """What a steward has changed or added: in a node, in its parts, or in where it belongs."""
         entry, facts = self._ledger.get(node), Facts(self._dataset, node)
         intact = (slot for slot in entry if not self._was_edited(facts, entry, slot))
         imported = {quad for slot in intact for quad in facts.in_slot(slot)}
+        yield from (link.predicate for link in facts.other_wholes(entry) - self._doomed)
         for quad in set(facts.quads) - self._doomed:
             if quad.predicate not in _PARTS or isinstance(quad.object, BlankNode):
                 edited = quad not in imported

@@ -73,6 +73,18 @@ def correct(university, code, predicate, value):
     )
 
 
+def move_whales(university, *, share=False):
+    """A steward gives Zoology's lesson to Botany."""
+    university.update(
+        ("" if share else "DELETE { ?from rg:hasLesson ?l } ") + "INSERT { ?to rg:hasLesson ?l } "
+        'WHERE { ?from rg:code "ZO300" ; rg:hasLesson ?l . ?to rg:code "BO200" }'
+    )
+
+
+def whales_courses(university):
+    return values(university, '[ rg:code ?x ; rg:hasLesson/rdfs:label "Whales" ]')
+
+
 def refusal(university, paths, **options):
     with pytest.raises(InvalidData) as refused:
         university.import_files(paths, **options)

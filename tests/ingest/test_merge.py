@@ -1,4 +1,16 @@
-from .helpers import FILES, codes, correct, graph, of_course, said, values
+import io
+
+from .helpers import (
+    FILES,
+    codes,
+    correct,
+    graph,
+    move_whales,
+    of_course,
+    said,
+    values,
+    whales_courses,
+)
 
 TEXT = "rg:hasLesson/rg:hasChunk/rg:text"
 
@@ -64,6 +76,32 @@ def test_what_a_steward_deleted_stays_deleted(small, edited):
     assert values(small, "?r rg:status ?x") == ["enrolled", "passed"]
     small.import_files(edited(), overwrite=True)
     assert values(small, "?r rg:status ?x") == ["enrolled", "failed", "passed"]
+
+
+def test_a_moved_lesson_stays_moved_and_overwrite_moves_it_back(small, edited):
+    before = graph(small)
+    move_whales(small)
+    assert small.import_files(edited()).version is None
+    report = small.import_files(edited(), overwrite=True)
+    assert report.changes == ["update lesson 1 of ZO300: course"]
+    assert graph(small) == before
+    answer = small.recommend("whales", method="ragear")
+    assert [c.code for c in answer if "Whales" in str(c.evidence)] == ["ZO300"]
+
+
+def test_overwrite_leaves_a_shared_lesson_in_both_courses(small, edited):
+    move_whales(small, share=True)
+    small.import_files(edited(), overwrite=True)
+    assert whales_courses(small) == ["BO200", "ZO300"]
+
+
+def test_a_lesson_that_was_moved_before_an_export_is_a_conflict(small, empty, edited, folder):
+    move_whales(small)
+    small.export(export := io.BytesIO(), students=True)
+    empty.import_files(folder({"all.trig": export.getvalue()}, "export"))
+    (conflict,) = empty.import_files(edited()).conflicts
+    assert conflict.where.endswith("lesson 1 of ZO300, course")
+    assert whales_courses(empty) == ["BO200"]
 
 
 def test_rows_match_nodes_that_have_other_iris(small, folder):

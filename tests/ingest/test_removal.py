@@ -6,10 +6,12 @@ from .helpers import (
     codes,
     correct,
     graph,
+    move_whales,
     of_course,
     refusal,
     said,
     values,
+    whales_courses,
 )
 
 NO_ZOOLOGY = (ZOOLOGY, ""), (ZOOLOGY_LESSON, "")
@@ -72,6 +74,14 @@ def test_a_course_that_a_steward_added_to_is_kept_and_reported(small, edited, ed
     small.import_files(edited(*NO_ZOOLOGY), replace=True, overwrite=True)
     assert "ZO300" not in codes(small)
     assert values(small, "?l a rg:Lesson ; rdfs:label ?x") == ["Leaves", "Matrices"]
+
+
+@pytest.mark.parametrize("share", [False, True])
+def test_a_lesson_that_a_steward_gave_to_another_course_outlives_its_own(small, edited, share):
+    move_whales(small, share=share)
+    report = small.import_files(edited(*NO_ZOOLOGY), replace=True)
+    assert "a steward changed it, so it is kept" in said(report.conflicts)
+    assert (codes(small), whales_courses(small)) == (["AL100", "BO200"], ["BO200"])
 
 
 def test_a_value_that_a_steward_corrected_outlives_the_sources(small, edited):
