@@ -1,143 +1,73 @@
-"""Import files into a draft. Every problem in them is reported before the model is fetched."""
+"""An import from start to end: find its sources and, unless they are a repeat, write them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from rageear import iris, languages
-from rageear.encoding import models
 from rageear.errors import InputError
-from rageear.ingest import courses, receipts
-from rageear.ingest.folders import Sources
-from rageear.ingest.keys import Keys
-from rageear.ingest.kinds import COURSES, LESSONS, PLANS, RESULTS, STUDENTS, Kind, check_mapping
-from rageear.ingest.ledger import Ledger
-from rageear.ingest.lessons import Lessons
-from rageear.ingest.merge import RDF_KIND, Batch, Merge
-from rageear.ingest.plans import plan_records
-from rageear.ingest.rdf_files import rdf_records
-from rageear.ingest.rdf_schema import load_schema
-from rageear.ingest.records import Record
-from rageear.ingest.removal import remove_stale
+from rageear.ingest.receipts import Receipts, fingerprint
 from rageear.ingest.report import ImportOptions, ImportReport
-from rageear.ingest.rules import Rules
-from rageear.ingest.scales import Scales
-from rageear.ingest.students import result_record, student_record
-from rageear.ingest.succession import remember_catalogues
-from rageear.ingest.tables import Row
-from rageear.store.draft import Draft
-from rageear.vocabulary import RDF, RG
+from rageear.ingest.sources import Sources
+from rageear.store.versions import Versions
+
+if TYPE_CHECKING:
+    from rageear.store.draft import Draft
+    from rageear.store.write import Outcome
+
+
+def import_files(
+    versions: Versions,
+    write: Callable[..., Outcome],
+    paths: Iterable[Path],
+    options: ImportOptions,
+) -> ImportReport:
+    """``write`` is :meth:`rageear.api.University.write` for the store of ``versions``."""
+    report, receipts = ImportReport(), Receipts(versions)
+    sources = Sources(paths, options, report)
+    key = None if report.problems else fingerprint(sources, options)
+    if key and (records := receipts.find(key)) is not None:
+        report.unchanged = records
+        return report
+
+    from rageear.ingest.apply import apply_sources  # takes longer than all of a repeat
+
+    base = 0
+
+    def edit(draft: Draft) -> None:
+        nonlocal base
+        base = draft.manifest.number
+        _keep_demo_apart(draft, versions.root, options, report)
+        apply_sources(draft, sources, options, report)
+
+    outcome = write("demo" if options.demo else "import", edit, dry_run=options.dry_run)
+    report.version, report.embedded = outcome.version, outcome.embedded
+    # A conflict must be reported each time, so an import that has one is never skipped.
+    if key and not (report.conflicts or options.dry_run):
+        records = report.added + report.updated + report.unchanged
+        receipts.leave(key, outcome.version or base, records)
+    return report
+
+
+def _keep_demo_apart(
+    draft: Draft, store: Path, options: ImportOptions, report: ImportReport
+) -> None:
+    if options.demo and not draft.manifest.demo:
+        if draft.holds_data():
+            raise InputError(
+                f"The store at {store} holds other data, so the demo stays out of it. "
+                "Give it a store of its own: rageear demo --store demo-store"
+            )
+        draft.manifest = replace(draft.manifest, demo=True)
+    elif draft.manifest.demo and not options.demo:
+        report.note("", "This store also holds the demo. --store names another.")
 
 
 def import_into(
     draft: Draft, paths: Iterable[Path], options: ImportOptions, report: ImportReport
 ) -> None:
-    check_mapping(options.columns)
-    _check_store(draft, options)
-    sources = Sources(options, report)
-    for path in dict.fromkeys(paths):
-        with report.reading(str(path)):
-            sources.add(path)
-    fingerprint = receipts.fingerprint(sources, options)
-    if not report.problems and receipts.is_repeat(draft, fingerprint, report):
-        return
+    from rageear.ingest.apply import apply_sources
 
-    # RDF goes first, so that tables can refer to the courses in it.
-    data = load_schema(draft, sources.rdf_files, options, report)
-    merge, base_iri = Merge(draft, options, report), draft.manifest.base_iri
-    for path, quads in data.items():
-        with report.reading(path.name):
-            records = rdf_records(quads, path.name, draft.schema.single_valued, base_iri)
-            merge.apply(Batch(RDF_KIND, path), records, len(records))
-    lessons = _Tables(draft, sources, options, report).merge_all_but_lessons(merge)
-    report.raise_problems()
-
-    if options.model and not (draft.manifest.model and draft.manifest.model_was_chosen):
-        draft.use_model(models.canonical_name(options.model), chosen=True)
-    if lessons:
-        draft.ensure_model(partial(_languages, draft))
-    for source, own in lessons.items():
-        merge.apply(Batch(LESSONS.name, source), own, len(own))
-    merge.finish()
-    if options.replace:
-        remove_stale(draft, merge.batches, options, report)
-        report.raise_problems()
-    remember_catalogues(Ledger(draft), merge.batches)
-    receipts.leave(draft, fingerprint, report)
-
-
-def _check_store(draft: Draft, options: ImportOptions) -> None:
-    manifest = draft.manifest
-    if options.model and manifest.model not in {None, models.canonical_name(options.model)}:
-        raise InputError(
-            f"This store's model is {manifest.model}. Change it with `rageear reindex --model "
-            f"{options.model}`, or leave --model out. Nothing was changed."
-        )
-    if options.base_iri and (base_iri := iris.checked_base(options.base_iri)) != manifest.base_iri:
-        if manifest.counts.get("courses") or draft.dataset.has(None, RG.studentId, private=True):
-            raise InputError(
-                f"This store's base IRI is {manifest.base_iri}. Move it with `rageear rebase "
-                f"{base_iri}`, or leave --base-iri out. Nothing was changed."
-            )
-        draft.manifest, draft.must_publish = replace(manifest, base_iri=base_iri), True
-
-
-def _languages(draft: Draft) -> Iterator[str]:
-    for course in draft.dataset.subjects(RDF.type, RG.Course):
-        yield from languages.of_course(draft.dataset, course)
-
-
-class _Tables:
-    def __init__(
-        self, draft: Draft, sources: Sources, options: ImportOptions, report: ImportReport
-    ) -> None:
-        self._sources = sources
-        self._options = options
-        self._keys = Keys(draft.dataset, draft.manifest.base_iri, report, complete=sources.complete)
-        self._lessons = Lessons(self._keys, options, lambda text: draft.encoder().overflow(text))
-
-    def merge_all_but_lessons(self, merge: Merge) -> dict[Path, list[Record | None]]:
-        """Return the lessons, whose chunks need the model, which the courses' languages pick."""
-        if not self._sources.tables:
-            return {}
-        keys = self._keys
-        rows = [row for own in self._rows(COURSES).values() for row in own]
-        courses.declare(rows, keys)
-        scales = Scales(rows, keys)
-        rules = Rules(keys, scales)
-        lessons = {s: [*map(self._lessons.record, own)] for s, own in self._rows(LESSONS).items()}
-        self._lessons.number_the_rest()
-        readers: list[tuple[Kind, Callable[[list[Row]], Iterable[Record | None]]]] = [
-            (COURSES, partial(map, partial(self._course, rules))),
-            (PLANS, partial(plan_records, keys=keys)),
-            (STUDENTS, partial(map, partial(student_record, keys=keys))),
-            (RESULTS, partial(map, partial(result_record, keys=keys, scales=scales))),
-        ]
-        for kind, read in readers:
-            for source, own in self._rows(kind).items():
-                merge.apply(Batch(kind.name, source), read(own), len(own))
-        if keys.external:
-            codes = ", ".join(sorted(keys.external))
-            keys.report.note("", f"These have no row, so they are external courses: {codes}.")
-        return lessons
-
-    def _rows(self, kind: Kind) -> dict[Path, list[Row]]:
-        """By the file or folder that the user named. A row without its key is reported already."""
-        rows: dict[Path, list[Row]] = {}
-        for table in self._sources.tables:
-            if table.kind is kind:
-                keyed = (row for row in table.rows if row[kind.required[0]])
-                rows.setdefault(table.source, []).extend(keyed)
-        return rows
-
-    def _course(self, rules: Rules, row: Row) -> Record | None:
-        record = courses.course_record(row, self._keys, rules)
-        if record and not row["language"] and not self._keys.report.problems:
-            if self._keys.value(record.node, RG.language) and not self._options.replace:
-                record.guess(RG.language, [])
-            else:
-                courses.guess_language(record, row, self._lessons.speech(record.node))
-        return record
+    apply_sources(draft, Sources(paths, options, report), options, report)

@@ -10,6 +10,7 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, Triple
 
 from rageear import iris, suggestions
+from rageear.ingest.kinds import folded
 from rageear.ingest.records import Support
 from rageear.ingest.report import ImportReport
 from rageear.ingest.tables import Row
@@ -114,7 +115,7 @@ class Keys:
         return self._parts_by_key[whole, link].get(key, minted)
 
     def value(self, node: Node, predicate: NamedNode) -> Any:
-        return next(iter(self.dataset.objects(node, predicate, private=True)), None)
+        return next((q.object for q in self.dataset.match(node, predicate, private=True)), None)
 
     def is_first(self, node: Node, row: Row, name: str) -> bool:
         """False, and reported, if an earlier row of this import is about the same node."""
@@ -135,7 +136,3 @@ class Keys:
         return node, {
             node: [Triple(node, RDF.type, RG.ExternalCourse), Triple(node, RG.code, Literal(code))]
         }
-
-
-def folded(key: str) -> str:
-    return "".join(key.casefold().split())

@@ -88,6 +88,11 @@ def spelling(header: str) -> str:
     return re.sub(r"[\W_]", "", header.casefold()).removesuffix("s")
 
 
+def folded(key: str) -> str:
+    """A code or id without case and spaces."""
+    return "".join(key.casefold().split())
+
+
 def check_mapping(mapped: Mapping[str, str]) -> None:
     known = {c for kind in KINDS for name in kind.columns for c in (name, f"{kind.name}.{name}")}
     for column in sorted(mapped.keys() - known):

@@ -13,7 +13,8 @@ from pyoxigraph import Literal, NamedNode, Quad, Triple
 
 from rageear.chunking import Passage, chunk
 from rageear.ingest import cells, files, transcripts
-from rageear.ingest.keys import Keys, folded
+from rageear.ingest.keys import Keys
+from rageear.ingest.kinds import folded
 from rageear.ingest.ledger import digest
 from rageear.ingest.records import CostlyField, Record, Slot
 from rageear.ingest.report import ImportOptions

@@ -21,11 +21,6 @@ from rageear.store.draft import check_writable
 from rageear.store.problems import Origin
 from rageear.vocabulary import RDFS, RG, SKOS, Node, short
 
-RDF_SUFFIXES = {
-    *(".ttl", ".trig", ".nt", ".nq", ".n3", ".jsonld", ".rdf", ".owl", ".rdfs"),
-    *(".owx", ".ofn", ".omn", ".obo"),
-}
-
 _XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|!DOCTYPE|!--|[\w.-]*:?RDF\b)")
 _ONE_FOR_EACH_LANGUAGE = {RDFS.label, SKOS.prefLabel, RG.description}
 

@@ -19,6 +19,8 @@ class ImportOptions:
     overwrite: bool = False
     """Take the source's values even where a steward has changed them."""
     dry_run: bool = False
+    demo: bool = False
+    """The files are the demo's, which stays out of a store that holds other data."""
     encoding: str = "utf-8"
     columns: Mapping[str, str] = field(default_factory=dict)
     """The file's own header for a column: ``{"code": "Course ID", "lessons.title": "Topic"}``."""

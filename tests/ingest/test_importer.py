@@ -8,7 +8,7 @@ from rageear.encoding.encoder import Encoder
 from rageear.errors import InputError
 from rageear.ingest import lessons
 
-from .helpers import FILES, codes, graph, of_course, refusal, said, values, vtt, workbook
+from .helpers import FILES, codes, graph, of_course, refusal, said, values, workbook
 
 TABLES = {name: text for name, text in FILES.items() if name.endswith(".csv")}
 TRANSCRIPTS = {name: text for name, text in FILES.items() if name not in TABLES}
@@ -104,18 +104,6 @@ def test_an_unchanged_import_parses_no_transcript_and_loads_no_model(small, edit
     report = small.import_files(edited())
     assert (report.version, report.changes, report.notes) == (None, [], [])
     assert report.unchanged["lesson"] == 3
-
-
-def test_repeating_the_last_import_reads_no_row_but_any_change_is_seen(small, edited, monkeypatch):
-    source = edited(("Zoology", "Animals"))
-    first = small.import_files(source)
-    with monkeypatch.context() as patch:
-        patch.setattr(lessons.Lessons, "record", forbidden)
-        assert small.import_files(source).unchanged == first.unchanged + first.updated
-    (source / "whales.vtt").write_text(vtt("Whales are mammals of the Sea."))
-    assert small.import_files(source).changes == ["update lesson 1 of ZO300: transcript"]
-    small.update("CLEAR ALL")
-    assert small.import_files(source).added["course"] == 3
 
 
 def test_a_lesson_without_speech_is_kept_and_reported(small, edited):

@@ -2,31 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from rageear.errors import InputError
 from rageear.ingest import files, transcripts, workbooks
 from rageear.ingest.captions import CAPTION_SUFFIXES
-from rageear.ingest.keys import folded
-from rageear.ingest.kinds import COURSES, KINDS, LESSONS, kind_named
-from rageear.ingest.rdf_files import RDF_SUFFIXES
+from rageear.ingest.kinds import COURSES, KINDS, LESSONS, check_mapping, folded, kind_named
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.ingest.tables import TABLE_SUFFIXES, NoHeader, Row, Table, read_tables
 
 _TABLE_NAMES = {kind.name for kind in KINDS}
+_RDF_SUFFIXES = {
+    *(".ttl", ".trig", ".nt", ".nq", ".n3", ".jsonld", ".rdf", ".owl", ".rdfs"),
+    *(".owx", ".ofn", ".omn", ".obo"),
+}
 
 
 class Sources:
-    def __init__(self, options: ImportOptions, report: ImportReport) -> None:
+    """The tables, read, and the RDF files, still unread. Their problems go to ``report``."""
+
+    def __init__(self, paths: Iterable[Path], options: ImportOptions, report: ImportReport) -> None:
+        check_mapping(options.columns)
         self.tables: list[Table] = []
         self.rdf_files: list[Path] = []
         self.complete = True
         """False if a table could not be read, so that what others say of its keys is no news."""
         self._options = options
         self._report = report
+        for path in dict.fromkeys(paths):
+            with report.reading(str(path)):
+                self._add(path)
 
-    def add(self, path: Path) -> None:
+    def _add(self, path: Path) -> None:
         suffix = path.suffix.lower()
         if path.is_dir():
             self._add_folder(path)
@@ -44,7 +52,7 @@ class Sources:
     def _add_folder(self, folder: Path) -> None:
         entries = files.visible(folder)
         tables = list(self._tables_among(entries, folder))
-        rdf_files = [path for path in entries if path.suffix.lower() in RDF_SUFFIXES]
+        rdf_files = [path for path in entries if path.suffix.lower() in _RDF_SUFFIXES]
         codes = {folded(row["code"]) for t in tables if t.kind is COURSES for row in t.rows}
         if not tables and self.complete:
             tables = self._course_folders(folder)
