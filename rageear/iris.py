@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 from urllib.parse import quote, urlsplit
 
 from pyoxigraph import NamedNode
@@ -22,6 +23,7 @@ def path(kind: str, *keys: str) -> str:
     return "/".join([kind, *map(_segment, keys)])
 
 
+@lru_cache(maxsize=4096)
 def _segment(key: str) -> str:
     segment = quote(unicodedata.normalize("NFC", key), safe="")
     # Web servers decode %2F and resolve "." and ".." before an application sees the path.

@@ -41,6 +41,7 @@ def number(text: str) -> Literal:
     return Literal(int(value))
 
 
+@lru_cache(maxsize=1024)
 def grade(text: str) -> Literal:
     """A number, or else the name of a grade."""
     text = normalize("NFKC", text)
@@ -53,6 +54,7 @@ def boolean(text: str) -> Literal:
     return Literal(text.casefold() in _YES)
 
 
+@lru_cache(maxsize=16)
 def status(text: str) -> Literal:
     word = _STATUSES.get(text.casefold(), text.casefold())
     if word not in _STATUSES.values():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from itertools import pairwise
 
 _USUAL_CODE = re.compile(
@@ -22,7 +23,11 @@ class Codes:
 
     def __init__(self, known: Iterable[str], spelling: Callable[[str], str | None]) -> None:
         self.spelling = spelling
-        self._patterns = set(map(_pattern, known))
+        self._known = list(known)
+
+    @cached_property
+    def _patterns(self) -> set[str]:
+        return set(map(_pattern, self._known))
 
     def code(self, word: str) -> str | None:
         """A known code, or a word that is written like those or like most catalogues' codes."""

@@ -14,7 +14,7 @@ from rageear.ingest.kinds import folded
 from rageear.ingest.records import Support
 from rageear.ingest.report import ImportReport
 from rageear.ingest.tables import Row
-from rageear.store.dataset import EditableDataset
+from rageear.store.editing import EditableDataset
 from rageear.vocabulary import RDF, RG, Node
 
 _MOST_HINTS = 20

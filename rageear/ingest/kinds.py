@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rageear import suggestions
 from rageear.errors import InputError
@@ -83,6 +84,7 @@ def kind_named(name: str) -> Kind | None:
     return next((kind for kind in reversed(KINDS) if kind.name in words), None)
 
 
+@lru_cache(maxsize=1024)
 def spelling(header: str) -> str:
     """Without case, spaces and punctuation; singular and plural alike."""
     return re.sub(r"[\W_]", "", header.casefold()).removesuffix("s")

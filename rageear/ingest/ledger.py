@@ -20,6 +20,7 @@ from rageear.vocabulary import RGG, Node
 
 _BASE = "<\t"
 """Stands for the start of the base IRI. Neither JSON nor N-Triples ever holds a bare tab."""
+_JSON = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False)
 
 
 class Mark(NamedTuple):
@@ -44,6 +45,7 @@ class Ledger:
         self._store = draft.dataset.store
         self._base = f"<{draft.manifest.base_iri}"
         self._changed: dict[Node, Entry] = {}
+        self._outdated: set[Node] = set()
 
     def digest(self, quads: Iterable[Quad]) -> str:
         """Of the triples, whatever their order and graph."""
@@ -59,16 +61,19 @@ class Ledger:
         """Every saved entry, with its node."""
         return ((quad.subject, self._entry(quad)) for quad in self._saved(None))
 
-    def put(self, node: Node, entry: Entry) -> None:
+    def put(self, node: Node, entry: Entry, *, is_new: bool = False) -> None:
+        """``is_new`` spares the search for an entry to replace."""
         self._changed[node] = entry
+        if not is_new:
+            self._outdated.add(node)
 
     def save(self) -> None:
-        for quad in [quad for node in self._changed for quad in self._saved(node)]:
+        for quad in [quad for node in self._outdated for quad in self._saved(node)]:
             self._store.remove(quad)
         quads = [self._quad(node, entry) for node, entry in self._changed.items() if entry]
         self._draft.dataset.extend_unrecorded(quads)
         self._draft.must_publish |= bool(self._changed)
-        self._changed = {}
+        self._changed, self._outdated = {}, set()
 
     def forget(self, nodes: Collection[Node]) -> None:
         """Erase the entries of ``nodes``, and their names from the entries of others."""
@@ -79,7 +84,8 @@ class Ledger:
                 marks = self._entry(quad).items()
                 kept = {s: m for s, m in marks if not {s.predicate, s.selector[1:]} & names}
                 self.put(quad.subject, kept)
-        self._changed.update({node: {} for node in nodes})
+        for node in nodes:
+            self.put(node, {})
         self.save()
 
     def recall(self, topic: str) -> Any:
@@ -106,5 +112,4 @@ class Ledger:
         return json.loads(quad.object.value.replace(_BASE, self._base))
 
     def _encoded(self, value: object) -> Literal:
-        text = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
-        return Literal(text.replace(self._base, _BASE))
+        return Literal(_JSON.encode(value).replace(self._base, _BASE))

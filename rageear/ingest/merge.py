@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from pyoxigraph import Quad, Triple
@@ -97,11 +98,9 @@ class Merge:
         self._ledger.save()
 
     def _record(self, record: Record, batch: Batch) -> None:
-        dataset, node = self._draft.dataset, record.node
+        node = record.node
         self._draft.origins[node] = record.origin
-        before = self._ledger.get(node)
-        mentions = dataset.store.quads_for_pattern(node, None, None)  # one seek for all graphs
-        facts = Facts(dataset, node) if any(q.graph_name != LEDGER for q in mentions) else None
+        before, facts = self._look_up(node)
         visit = _Visit(record, batch.source, dict(before), facts)
         if before and not facts and not self._options.overwrite:
             message = f"A steward deleted {record.name}, so it stays deleted."
@@ -120,7 +119,16 @@ class Merge:
                 "such row the stored values are kept; --replace removes them.",
             )
         if visit.entry != before:
-            self._ledger.put(node, visit.entry)
+            self._ledger.put(node, visit.entry, is_new=not before)
+
+    def _look_up(self, node: Node) -> tuple[Entry, Facts | None]:
+        """A seek is the dearest step of a record, and a new node takes only one."""
+        dataset = self._draft.dataset
+        mentions = dataset.store.quads_for_pattern(node, None, None)
+        if (first := next(mentions, None)) is None:
+            return {}, None
+        exists = any(quad.graph_name != LEDGER for quad in chain([first], mentions))
+        return self._ledger.get(node), Facts(dataset, node) if exists else None
 
     def _field(self, visit: _Visit, field: Field | CostlyField) -> bool:
         """Bring one field up to date. False if it turns out that the source does not give it."""
@@ -136,7 +144,8 @@ class Merge:
             # A value stays with the source that gave it first, but a table takes over from RDF.
             if source.startswith(RDF_KIND) or not mark.source.startswith(RDF_KIND):
                 source = mark.source
-            visit.entry[slot] = mark._replace(source=source)
+            else:
+                visit.entry[slot] = mark._replace(source=source)
             if not self._options.overwrite:
                 return True
         wanted = field.make() if isinstance(field, CostlyField) else field.quads
@@ -144,8 +153,8 @@ class Merge:
             return False
         if (stored := self._write(visit, slot, wanted)) is None:
             return True
-        if isinstance(field, Field):
-            self._support.update(field.support or {})
+        if isinstance(field, Field) and field.support:
+            self._support.update(field.support)
         if stored:
             as_given = stored is wanted and isinstance(field, Field)
             written = given if as_given else self._ledger.digest(stored)
@@ -165,6 +174,10 @@ class Merge:
 
     def _write(self, visit: _Visit, slot: Slot, wanted: list[Quad]) -> Collection[Quad] | None:
         """Put ``wanted`` in the slot, and return what it then holds; None after a conflict."""
+        if wanted and not visit.facts:
+            self._added += wanted
+            visit.changed.append(slot)
+            return wanted
         current = visit.stored(slot)
         held, asked = ({quad.triple for quad in quads} for quads in (current, wanted))
         if held == asked or (slot.selector == "_" and _outline(held) == _outline(asked)):
@@ -173,7 +186,7 @@ class Merge:
             self._conflict(visit, slot, held, asked)
             return None
         self._removed += (quad for quad in current if quad.triple not in asked)
-        self._added += (quad for quad in wanted if quad.triple not in held) if held else wanted
+        self._added += (quad for quad in wanted if quad.triple not in held)
         visit.changed.append(slot)
         return wanted
 
