@@ -15,6 +15,8 @@ from rageear.retrieval.search import check_question
 MODEL_LABELLED = "model-labelled"
 """Stands in the second column of qrels, which TREC tools ignore. They allow no comments."""
 
+_HEADER = re.compile(r"(?:q|query|question)?[ _-]?id\t(?:question|query|text)", re.IGNORECASE)
+
 Run = dict[str, list[str]]
 """The courses returned for each question, best first."""
 Grades = dict[str, dict[str, int]]
@@ -33,10 +35,14 @@ def document_id(code: str) -> str:
 
 
 def read_questions(path: Path) -> dict[str, str]:
-    """Lines of an id, a tab and a question."""
+    """Lines of an id, a tab and a question, perhaps under a header."""
     questions: dict[str, str] = {}
-    for where, line in _lines(path):
-        cells = [_unquoted(cell) for cell in line.split("\t")]
+    lines = [(where, [*map(_unquoted, line.split("\t"))]) for where, line in _lines(path)]
+    header = next((n for n, (_, cells) in enumerate(lines) if _is_header(cells)), 0)
+    for number, (where, cells) in enumerate(lines):
+        is_title = number < header and not any(cells[1:])
+        if is_title or _is_header(cells):
+            continue
         if len(cells) < 2 or any(cells[2:]) or len(cells[0].split()) != 1:
             raise InputError(f"{where}: expected an id without spaces, a tab and a question.")
         name, text, *_ = cells
@@ -47,7 +53,13 @@ def read_questions(path: Path) -> dict[str, str]:
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
         questions[name] = text
+    if not questions:
+        raise InputError(f"{path} has a header, but no question.")
     return questions
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    return bool(_HEADER.fullmatch("\t".join(cells[:2])))
 
 
 def _unquoted(cell: str) -> str:
@@ -101,7 +113,7 @@ def scored(courses: Sequence[str]) -> Mapping[str, float]:
 
 
 def _lines(path: Path) -> Iterator[tuple[str, str]]:
-    settings.check("max_file_megabytes", path.stat().st_size / 1e6, f"The size of {path} in MB")
+    settings.check("max_file_megabytes", path.stat().st_size / 2**20, f"The size of {path} in MB")
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

@@ -85,6 +85,7 @@ def test_a_code_with_a_space_can_be_graded(university, command, study):
         ("questions.tsv", b"a\t ", "line 1: The question is empty"),
         ("questions.tsv", b"a\t\xff", "not UTF-8"),
         ("questions.tsv", b"\n", "is empty"),
+        ("questions.tsv", b"id\tquestion", "has a header, but no question"),
         ("questions.tsv", b"other\tcells", "grade none of the questions"),
         ("qrels.txt", b"ai-1 0 AI301 high", "line 1: expected"),
         ("qrels.txt", b"ai-1 0 AI301 1\nai-1 0 AI301 2", "already has another grade"),

@@ -5,7 +5,12 @@ from rageear.evaluation.trec import read_questions
 
 
 @pytest.mark.parametrize(
-    "line", ['q-1\twhy "prices" rise', '"q-1"\t"why ""prices""\u00a0rise "\t\t\r\n']
+    "line",
+    [
+        'q-1\twhy "prices" rise',
+        '"q-1"\t"why ""prices""\u00a0rise "\t\t\r\n',
+        'Survey of 2026\t\n\nQuery ID\tQuestion\nq-1\twhy "prices" rise\nid\ttext',
+    ],
 )
 def test_a_question_reads_the_same_typed_or_from_a_spreadsheet(folder, line):
     assert read_questions(folder({"q.tsv": line}) / "q.tsv") == {"q-1": 'why "prices" rise'}
