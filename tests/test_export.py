@@ -56,6 +56,14 @@ def test_an_export_rebuilds_an_equal_store(original, empty, folder, format, name
     assert empty.recommend("plants").to_json() == original.recommend("plants").to_json()
 
 
+@pytest.mark.parametrize(
+    ("name", "format"), [("a.JSON", RdfFormat.JSON_LD), ("a.xml", RdfFormat.RDF_XML)]
+)
+def test_the_files_extension_picks_the_syntax(original, command, tmp_path, name, format):
+    assert command(original, "export", tmp_path / name).exit_code == 0
+    assert "Algebra" in str(list(parse(path=tmp_path / name, format=format)))
+
+
 def test_a_format_without_graphs_keeps_every_triple(original, empty, folder):
     empty.import_files(folder({"a.rdf": exported(original, "rdfxml", students=True)}))
     asked = "SELECT DISTINCT ?s ?p ?o { ?s ?p ?o FILTER(!isBlank(?s) && !isBlank(?o)) }"

@@ -24,7 +24,9 @@ _FORMATS = {
     ".nq": "nquads",
     ".nt": "ntriples",
     ".jsonld": "jsonld",
+    ".json": "jsonld",
     ".rdf": "rdfxml",
+    ".xml": "rdfxml",
 }
 _DEMO_QUESTION = "how do computers learn from examples?"
 
@@ -81,7 +83,9 @@ def demo(store: Path | None, model: str | None) -> None:
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="The same as FILE."
 )
 @click.option(
-    "--format", type=click.Choice([*_FORMATS.values()]), help="By default the file's, or trig."
+    "--format",
+    type=click.Choice(list(dict.fromkeys(_FORMATS.values()))),
+    help="By default the file's, or trig.",
 )
 @click.option("--students", is_flag=True, help="Include the student records.")
 def export(
