@@ -100,15 +100,15 @@ class _Tables:
         rules = Rules(keys, scales)
         lessons = {s: [*map(self._lessons.record, own)] for s, own in self._rows(LESSONS).items()}
         self._lessons.number_the_rest()
-        readers: list[tuple[Kind, Callable[[list[Row]], Iterable[Record | None]]]] = [
-            (COURSES, partial(map, partial(self._course, rules))),
-            (PLANS, partial(plan_records, keys=keys)),
-            (STUDENTS, partial(map, partial(student_record, keys=keys))),
-            (RESULTS, partial(map, partial(result_record, keys=keys, scales=scales))),
-        ]
-        for kind, read in readers:
+
+        def merge_kind(kind: Kind, read: Callable[[list[Row]], Iterable[Record | None]]) -> None:
             for source, own in self._rows(kind).items():
                 merge.apply(Batch(kind.name, source), read(own), len(own))
+
+        merge_kind(COURSES, lambda own: (self._course(rules, row) for row in own))
+        merge_kind(PLANS, lambda own: plan_records(own, keys))
+        merge_kind(STUDENTS, lambda own: (student_record(row, keys) for row in own))
+        merge_kind(RESULTS, lambda own: (result_record(row, keys, scales) for row in own))
         if keys.external:
             codes = ", ".join(sorted(keys.external))
             keys.report.note("", f"These have no row, so they are external courses: {codes}.")

@@ -24,17 +24,14 @@ def read_bytes(path: Path, limit: str = "max_file_megabytes") -> bytes:
 
 def decode(data: bytes, encoding: str) -> str:
     try:
-        text = data.decode(encoding)
-    except UnicodeError:
-        text = "\0"
+        return data.decode(encoding).removeprefix("\ufeff")
     except LookupError:
         raise InputError(f'"{encoding}" is not a text encoding') from None
-    if "\0" in text:
+    except UnicodeError:
         raise InputError(
             f"this is not {encoding.upper()} text. Text is read as UTF-8 unless --encoding says "
             "otherwise: save the file as UTF-8, or pass, for example, --encoding cp1252 or utf-16"
-        )
-    return text.removeprefix("\ufeff")
+        ) from None
 
 
 def visible(folder: Path) -> list[Path]:

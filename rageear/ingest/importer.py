@@ -63,11 +63,3 @@ def _keep_demo_apart(
         draft.manifest = replace(draft.manifest, demo=True)
     elif draft.manifest.demo and not options.demo:
         report.note("", "This store also holds the demo. --store names another.")
-
-
-def import_into(
-    draft: Draft, paths: Iterable[Path], options: ImportOptions, report: ImportReport
-) -> None:
-    from rageear.ingest.apply import apply_sources
-
-    apply_sources(draft, Sources(paths, options, report), options, report)

@@ -14,8 +14,8 @@ from rageear.errors import InputError
 from rageear.ingest import files
 from rageear.ingest.ledger import digest
 from rageear.ingest.records import Field, Record, Slot, language
+from rageear.rdf.axioms import unsupported_syntax
 from rageear.rdf_input import parse_rdf
-from rageear.schema import unsupported_syntax
 from rageear.store.dataset import as_stored, in_graph
 from rageear.store.draft import check_writable
 from rageear.store.problems import Origin

@@ -15,7 +15,7 @@ from rageear.errors import InputError
 from rageear.export import EXTENSION_GRAPHS
 from rageear.ingest.rdf_files import read_rdf
 from rageear.ingest.report import ImportOptions, ImportReport
-from rageear.schema import split_schema
+from rageear.rdf.axioms import split_schema
 from rageear.store.draft import Draft
 from rageear.vocabulary import RG
 

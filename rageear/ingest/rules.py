@@ -75,11 +75,9 @@ class Rules:
     def _listed(self, cell: str) -> list[str]:
         if code := self._codes.spelling(cell):
             return [code]
-        words = (
-            []
-            if wording.says_nothing(cell)
-            else cells.items(re.sub(" (?:and|or) ", ";", cell), ";,|")
-        )
+        if wording.says_nothing(cell):
+            return []
+        words = cells.items(re.sub(" (?:and|or) ", ";", cell), ";,|")
         for word in words:
             if " " in word and not self._codes.code(word):
                 raise InputError(f'"{word[:60]}" is not a code. List codes, as in "CS101; CS102"')

@@ -24,8 +24,9 @@ TABLE_SUFFIXES = workbooks.SUFFIXES | {".csv", ".tsv"}
 
 _HEADER_WITHIN = 30
 _WIDEST_HEADER = 1_000
-_IDENTIFIERS = {"code", "course", "plan", "id", "student"} | {
-    *("prerequisites", "corequisites", "excludes", "equivalent")
+_IDENTIFIERS = {
+    *("code", "course", "plan", "id", "student"),
+    *("prerequisites", "corequisites", "excludes", "equivalent"),
 }
 _MAY_BE_DATES = {"term", "terms", "title"}
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")

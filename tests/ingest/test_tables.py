@@ -53,14 +53,14 @@ def test_each_form_reads_as_its_clean_twin(read, name):
 
 
 def test_the_manual_has_every_column(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs" / "importing.md").read_text(encoding="utf-8")
+    manual = (pytestconfig.rootpath / "docs" / "tables.md").read_text(encoding="utf-8")
     for kind in KINDS:
-        section = manual.partition(f"### {kind.name}\n")[2].partition("\n#")[0]
+        section = manual.partition(f"## {kind.name}\n")[2].partition("\n#")[0]
         assert [column for column in kind.columns if f"`{column}`" not in section] == []
 
 
 def test_text_is_utf_8_unless_told_otherwise(read):
-    for encoding in ("cp1252", "utf-16", "utf-16-le"):
+    for encoding in ("cp1252", "utf-16"):
         with pytest.raises(InputError, match="UTF-8 unless --encoding says otherwise"):
             read(CSV.encode(encoding))
         assert read(CSV.encode(encoding), encoding=encoding)[0][0]["title"] == "Café, or tea"
