@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import rageear
-from rageear.store.versions import link_or_copy
+from rageear.store.disk import link_or_copy
 from rageear.vocabulary import RG, node_named
 
 

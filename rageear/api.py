@@ -6,26 +6,24 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from rageear import settings
 from rageear.errors import InputError
-from rageear.export import export
-from rageear.querying import results
-from rageear.querying.named import named_query
-from rageear.recommending.recommend import recommend
 from rageear.store import copies
-from rageear.store.snapshot import Snapshot
 from rageear.store.versions import Manifest, Versions
 
 if TYPE_CHECKING:
     from pyoxigraph import Triple
 
     from rageear.ingest.report import ImportReport
+    from rageear.querying.results import Solutions
     from rageear.recommending.answer import Answer
     from rageear.store.check import Findings
     from rageear.store.draft import Draft
+    from rageear.store.snapshot import Snapshot
     from rageear.store.write import Outcome
     from rageear.validation import Report
 
@@ -36,7 +34,7 @@ class University:
     """A store. Every read sees the latest version, whoever wrote it; threads may share one object.
 
     Errors that the user can put right are subclasses of :class:`rageear.RageearError`.
-    What only writing needs is imported by the first write, which keeps a reader's start short.
+    Each method imports what it needs, which keeps a command's start short.
     """
 
     def __init__(self, path: PathLike | None = None) -> None:
@@ -57,6 +55,8 @@ class University:
         """The latest version, for several reads that must agree."""
         snapshot = self._snapshot
         if snapshot is None or not self.versions.is_current(snapshot.version):
+            from rageear.store.snapshot import Snapshot
+
             snapshot = self._snapshot = Snapshot(self.versions.current())
         return snapshot
 
@@ -65,17 +65,23 @@ class University:
 
     def recommend(self, question: str, **options: Any) -> Answer:
         """See :func:`rageear.recommending.recommend.recommend` for the options."""
+        from rageear.recommending.recommend import recommend
+
         return recommend(self.snapshot(), question, **options)
 
-    def query(self, sparql: str, /, **arguments: str) -> results.Solutions | bool | list[Triple]:
+    def query(self, sparql: str, /, **arguments: str) -> Solutions | bool | list[Triple]:
         """Run a query, or a query of the library by its name. Student records are visible."""
+        from rageear.querying.results import in_memory
+
         snapshot = self.snapshot()
         with snapshot.query(self.query_text(sparql, **arguments), private=True) as found:
-            return results.in_memory(found)
+            return in_memory(found)
 
     def query_text(self, sparql: str, /, **arguments: str) -> str:
         """What :meth:`query` runs for these arguments."""
         if re.fullmatch(r"[\w-]+", sparql):
+            from rageear.querying.named import named_query
+
             return named_query(self.snapshot().dataset, sparql, arguments)
         if arguments:
             raise InputError("Only a query of the library takes parameters.")
@@ -89,9 +95,13 @@ class University:
         return validate(snapshot.dataset, snapshot.schema)
 
     def export(self, output: IO[bytes], *, format: str = "trig", students: bool = False) -> None:
-        if format not in results.RDF_FORMATS:
-            raise InputError(f'The formats are {", ".join(results.RDF_FORMATS)}, not "{format}".')
-        export(self.snapshot(), output, results.RDF_FORMATS[format], students=students)
+        """Write the data and the extensions as RDF; with ``students``, their records too."""
+        from rageear.export import export
+        from rageear.querying.results import RDF_FORMATS
+
+        if format not in RDF_FORMATS:
+            raise InputError(f'The formats are {", ".join(RDF_FORMATS)}, not "{format}".')
+        export(self.snapshot(), output, RDF_FORMATS[format], students=students)
 
     def write(
         self,
@@ -105,12 +115,13 @@ class University:
 
         ``cluster`` is the address of a Dask scheduler whose workers do the embedding.
         """
-        from rageear.encoding.cluster import connect
         from rageear.store.write import write
 
         self.close()
         if not cluster:
             return write(self.versions, summary, edit, dry_run=dry_run)
+        from rageear.encoding.cluster import connect
+
         with connect(cluster) as workers:
 
             def edit_on_cluster(draft: Draft) -> None:
@@ -127,13 +138,20 @@ class University:
 
         return self.write("update", lambda draft: run_update(draft, sparql), dry_run=dry_run)
 
-    def import_files(self, paths: PathLike | Iterable[PathLike], **options: Any) -> ImportReport:
-        """Import folders, tables and RDF files, with :class:`ImportOptions` and ``cluster``."""
-        return self._import(paths, options, demo=False)
+    def import_files(
+        self, paths: PathLike | Iterable[PathLike], *, cluster: str | None = None, **options: Any
+    ) -> ImportReport:
+        """Import folders, tables and RDF files, with the fields of :class:`ImportOptions`."""
+        from rageear.ingest.importer import import_files
+        from rageear.ingest.report import ImportOptions
+
+        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+        write = partial(self.write, cluster=cluster)
+        return import_files(self.versions, write, map(Path, listed), ImportOptions(**options))
 
     def import_demo(self, **options: Any) -> ImportReport:
         """Import the demo university. It never enters a store that holds other data."""
-        return self._import(Path(__file__).parent / "demo" / "catalogue", options, demo=True)
+        return self.import_files(Path(__file__).parent / "demo" / "catalogue", demo=True, **options)
 
     def reindex(self, model: str | None = None, *, cluster: str | None = None) -> Outcome:
         """Rebuild the index from the graph; with another model, embed everything anew."""
@@ -180,36 +198,10 @@ class University:
         With ``repair``, a faulty index is rebuilt, and the findings are of the new version.
         """
         from rageear.store import check
+        from rageear.store.snapshot import Snapshot
 
         findings = check.check(Snapshot(self.versions.current()))
         if not (repair and findings.problems and findings.repairable):
             return findings
         outcome = self.write("repair", check.repair)
         return replace(self.check(), repaired=findings.problems, embedded=outcome.embedded)
-
-    def _import(
-        self, paths: PathLike | Iterable[PathLike], given: dict[str, Any], *, demo: bool
-    ) -> ImportReport:
-        from rageear.ingest.importer import import_into
-        from rageear.ingest.report import ImportOptions, ImportReport
-
-        cluster = given.pop("cluster", None)
-        options, report = ImportOptions(**given), ImportReport()
-        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-
-        def edit(draft: Draft) -> None:
-            if demo and not draft.manifest.demo:
-                if draft.holds_data():
-                    raise InputError(
-                        f"The store at {self.versions.root} holds other data, so the demo stays "
-                        "out of it. Give it a store of its own: rageear demo --store demo-store"
-                    )
-                draft.manifest = replace(draft.manifest, demo=True)
-            elif draft.manifest.demo and not demo:
-                report.note("", "This store also holds the demo. --store names another.")
-            import_into(draft, map(Path, listed), options, report)
-
-        summary = "demo" if demo else "import"
-        outcome = self.write(summary, edit, dry_run=options.dry_run, cluster=cluster)
-        report.version, report.embedded = outcome.version, outcome.embedded
-        return report

@@ -4,25 +4,35 @@ from __future__ import annotations
 
 import logging
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
 
+_DELAY_SECONDS = 1
+
 
 def track(items: Iterable[T], total: int, label: str) -> Iterable[T]:
     """``items``, with a bar that gives the time left once the work has taken a second."""
-    if not total or not logging.getLogger("rageear").isEnabledFor(logging.INFO):
-        return items
-    from tqdm import tqdm
+    shown = logging.getLogger("rageear").isEnabledFor(logging.INFO)
+    return _tracked(iter(items), total, label) if shown else items
 
-    tracked: Iterable[T] = tqdm(
-        items,
-        total=total,
-        desc=label,
-        delay=1,
-        smoothing=0.02,
-        mininterval=0.2 if sys.stderr.isatty() else 15,  # a log file wants few lines
-        bar_format="{desc}: {n:,} of {total:,} |{bar:20}| {remaining} left",
-    )
-    return tracked
+
+def _tracked(items: Iterator[T], total: int, label: str) -> Iterator[T]:
+    start = time.monotonic()
+    for done, item in enumerate(items, 1):
+        yield item
+        if done < total and time.monotonic() - start > _DELAY_SECONDS:
+            from tqdm import tqdm  # slow to import, so quick work goes without
+
+            yield from tqdm(
+                items,
+                initial=done,
+                total=total,
+                desc=label,
+                smoothing=0.02,
+                mininterval=0.2 if sys.stderr.isatty() else 15,  # a log file wants few lines
+                bar_format="{desc}: {n:,} of {total:,} |{bar:20}| {remaining} left",
+            )
+            return

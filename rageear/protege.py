@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, serialize
 
-from rageear.axioms import is_axiom, split_schema
 from rageear.errors import InputError
 from rageear.ingest.rdf_files import read_rdf
+from rageear.rdf.axioms import is_axiom, split_schema
+from rageear.rdf.triples import TripleIndex
 from rageear.schema import CORE, Schema, core_files
-from rageear.triples import TripleIndex
 from rageear.vocabulary import OWL, PREFIXES, RDF, RDFS
 
 CATALOG = "catalog-v001.xml"

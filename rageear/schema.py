@@ -13,15 +13,13 @@ from typing import Any
 
 from pyoxigraph import BlankNode, NamedNode, Triple
 
-from rageear.axioms import is_schema_triple, split_schema, split_shapes, unsupported_syntax
 from rageear.errors import InputError
+from rageear.rdf.axioms import split_shapes
+from rageear.rdf.triples import TripleIndex, from_text, mapped, to_text
 from rageear.reasoning.rules import RuleSet
-from rageear.triples import TripleIndex, from_text, mapped, to_text
 from rageear.validation.shapes import Shapes
 from rageear.validation.validator import check_shapes
 from rageear.vocabulary import OWL, short
-
-__all__ = ["CORE", "Schema", "is_schema_triple", "split_schema", "unsupported_syntax"]
 
 CORE = NamedNode("https://w3id.org/rageear/ontology")
 _CORE_SHAPES = "https://w3id.org/rageear/shapes#"

@@ -5,10 +5,11 @@ from contextlib import suppress
 from pyoxigraph import Store
 
 from rageear.errors import InvalidData
+from rageear.rdf.triples import from_text
 from rageear.reasoning import infer
 from rageear.schema import Schema
-from rageear.store.dataset import Changes, EditableDataset, in_graph
-from rageear.triples import from_text
+from rageear.store.dataset import in_graph
+from rageear.store.editing import Changes, EditableDataset
 from rageear.validation import validate
 from rageear.vocabulary import DEFAULT, ONTOLOGY, PREFIXES, SHAPES, Namespace
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from rageear.axioms import split_schema
 from rageear.cli.ontology import ontology
 from rageear.errors import InputError, InvalidData
 from rageear.ingest.rdf_files import read_rdf
 from rageear.protege import write_folder
+from rageear.rdf.axioms import split_schema
 from rageear.schema import Schema
 
 from .graphs import PROLOGUE, extended

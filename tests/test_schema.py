@@ -2,8 +2,9 @@ import pytest
 from pyoxigraph import NamedNode
 
 from rageear.errors import InputError
-from rageear.schema import Schema, core_files, is_schema_triple, split_schema, unsupported_syntax
-from rageear.triples import TripleIndex, from_text
+from rageear.rdf.axioms import is_schema_triple, split_schema, unsupported_syntax
+from rageear.rdf.triples import TripleIndex, from_text
+from rageear.schema import Schema, core_files
 from rageear.vocabulary import OWL, RDFS, RG, SH
 
 from .graphs import EX, extended, triples

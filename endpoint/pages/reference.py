@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import BlankNode, Literal, NamedNode
 
+from rageear.rdf.triples import TripleIndex
 from rageear.recommending.details import preferred
 from rageear.store.snapshot import Snapshot
-from rageear.triples import TripleIndex
 from rageear.vocabulary import OWL, RDF, RDFS, RG, SKOS, short
 
 _SECTIONS = {

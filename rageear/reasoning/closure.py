@@ -9,8 +9,8 @@ from owlrl import OWLRL_Semantics
 from owlrl.Namespaces import ERRNS
 from pyoxigraph import Literal, NamedNode, Triple
 
-from rageear.axioms import is_axiom, is_reserved
-from rageear.rdflib_terms import from_rdflib, to_graph
+from rageear.rdf.axioms import is_axiom, is_reserved
+from rageear.rdf.rdflib_terms import from_rdflib, to_graph
 from rageear.reasoning.rules import Atom
 from rageear.vocabulary import OWL, RDF, RDFS
 

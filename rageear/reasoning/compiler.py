@@ -11,13 +11,13 @@ from typing import Any
 
 from pyoxigraph import BlankNode, Literal, Triple, Variable
 
-from rageear.axioms import AXIOM_PREDICATES, AXIOM_TYPES, SWRL, is_axiom, is_reserved, terms
 from rageear.errors import InputError
+from rageear.rdf.axioms import AXIOM_PREDICATES, AXIOM_TYPES, SWRL, is_axiom, is_reserved, terms
+from rageear.rdf.triples import TripleIndex
 from rageear.reasoning.closure import close, is_informative
 from rageear.reasoning.datatypes import is_datatype
 from rageear.reasoning.rules import Atom, Rule, RuleSet
 from rageear.store.dataset import as_stored
-from rageear.triples import TripleIndex
 from rageear.vocabulary import OWL, RDF, RDFS, short
 
 X, Y, Z = map(Variable, "xyz")

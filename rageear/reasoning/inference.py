@@ -11,14 +11,16 @@ from pyoxigraph import Quad, Triple, Variable
 from rageear.errors import InvalidData, Problem
 from rageear.reasoning.layer import Layer, as_fact, by_body
 from rageear.reasoning.rules import Atom, Binding, Rule, filled
-from rageear.store.dataset import Changes, EditableDataset, as_stored
+from rageear.store.dataset import as_stored
+from rageear.store.editing import Changes, EditableDataset
 from rageear.vocabulary import MANAGED_GRAPHS, ONTOLOGY, OWL, PRIVATE, short
 
 if TYPE_CHECKING:
     from rageear.schema import Schema
 
-# Past this many changed quads, a few scans beat a look-up for each.
 _BULK = 50_000
+_COST_OF_REMOVAL = 5
+"""In additions: following a removal means doubting and rederiving."""
 _MOST_PROBLEMS = 200
 
 _X, _Y, _Z, _P = map(Variable, "xyzp")
@@ -40,13 +42,13 @@ def infer(dataset: EditableDataset, schema: Schema, changes: Changes | None) -> 
     Raises :class:`InvalidData` on a contradiction, after the graphs have been brought up to date.
     """
     rules = [*schema.rules.rules, _SELF_DIFFERENT]
-    if changes is not None and len(changes) > _BULK:
+    if changes is not None and _is_bulk(dataset, changes):
         changes = None
     if _may_equate(dataset, rules, changes):
         rules += _EQUALITY
     public, private = (Layer(dataset, rules, private=flag) for flag in (False, True))
     problems: set[Problem] = set()
-    new: set[Atom] | None = None
+    new: list[Quad] | None = None
     if schema.rules.slow:
         problems = _run_owlrl(public) | _run_owlrl(private)
     elif changes is None:
@@ -56,18 +58,24 @@ def infer(dataset: EditableDataset, schema: Schema, changes: Changes | None) -> 
         else:
             private.replace(set())
     else:
-        added, removed = _facts(changes.added), _facts(changes.removed)
-        public.update(_facts(q for q in changes.added if q.graph_name != PRIVATE), removed)
-        added |= public.added
+        added, removed = _asserted(changes.added), set(map(as_fact, _asserted(changes.removed)))
+        public.update([quad for quad in added if quad.graph_name != PRIVATE], removed)
+        added += public.added
         private.update(added, removed | public.removed)
-        new = added | private.added
+        new = added + private.added
     found = islice(_contradictions(private, rules, new), _MOST_PROBLEMS)
     if problems := {_problem(private, *match) for match in found} or problems:
         raise InvalidData(sorted(problems))
 
 
-def _facts(quads: Iterable[Quad]) -> set[Atom]:
-    return {as_fact(quad) for quad in quads if quad.graph_name not in MANAGED_GRAPHS}
+def _is_bulk(dataset: EditableDataset, changes: Changes) -> bool:
+    """Whether scanning the whole store beats following each change, which costs twice as much."""
+    work = len(changes.added) + _COST_OF_REMOVAL * len(changes.removed)
+    return work > _BULK and not dataset.is_larger_than(2 * work)
+
+
+def _asserted(quads: Iterable[Quad]) -> list[Quad]:
+    return [quad for quad in quads if quad.graph_name not in MANAGED_GRAPHS]
 
 
 def _may_equate(dataset: EditableDataset, rules: list[Rule], changes: Changes | None) -> bool:
@@ -90,13 +98,13 @@ def _run_owlrl(layer: Layer) -> set[Problem]:
 
 
 def _contradictions(
-    layer: Layer, rules: list[Rule], new: set[Atom] | None
+    layer: Layer, rules: list[Rule], new: list[Quad] | None
 ) -> Iterator[tuple[Rule, Binding]]:
     """The contradictions that one of the ``new`` facts takes part in, or all of them."""
     rules = [rule for rule in rules if rule.head is None]
     if new is None:
         return ((rule, match) for rule in rules for match in layer.solve_by_sparql(rule))
-    candidates = chain.from_iterable(map(by_body(rules).find, new))
+    candidates = chain.from_iterable(map(by_body(rules).find, map(as_fact, new)))
     return (
         (rule, match)
         for rule, start, rest in candidates

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple, Variable
 
 from rageear.reasoning.rules import Atom, AtomIndex, Binding, Rule, filled, unify
-from rageear.store.dataset import EditableDataset
+from rageear.store.editing import EditableDataset
 from rageear.vocabulary import INFERRED, OWL, PRIVATE_GRAPHS, PRIVATE_INFERRED
 
 
@@ -23,7 +23,7 @@ class Layer:
         self.dataset = dataset
         self.private = private
         self.graph = PRIVATE_INFERRED if private else INFERRED
-        self.added: set[Atom] = set()
+        self.added: list[Quad] = []
         self.removed: set[Atom] = set()
         self._rules = [rule for rule in rules if rule.head]
         self._by_body = by_body(self._rules)
@@ -35,9 +35,9 @@ class Layer:
         # Facts that have left the base, which count as present while their effects are traced.
         self._gone: dict[tuple[Any, Any, Any], list[Atom]] = {}
 
-    def update(self, added: set[Atom], removed: set[Atom]) -> None:
-        """Follow a change in the base. Either set may name facts that did not change."""
-        self._disown(fact for fact in added if self._inferred(fact))
+    def update(self, added: Collection[Quad], removed: set[Atom]) -> None:
+        """Follow a change in the base. Either part may name facts that did not change."""
+        self._disown(filter(self._inferred, map(as_fact, added)))
         removed = {fact for fact in removed if not self._holds(fact)}
         self._doubted = self._dependants(removed)
         self._derive({fact for fact in self._doubted | removed if self._derivable(fact)}, added)
@@ -48,7 +48,7 @@ class Layer:
         self._disown(fact for fact in held if self._in_base(fact))
         self._doubted = held - self.removed
         direct = {r.conclusion(b) for r in self._rules for b in self.solve_by_sparql(r)}
-        self._derive(set(filter(_storable, direct)), set())
+        self._derive(set(filter(_storable, direct)), ())
 
     def replace(self, closure: set[Atom]) -> None:
         """Make the graph hold what is in ``closure`` and not in the base."""
@@ -124,15 +124,15 @@ class Layer:
     def _derivable(self, fact: Atom) -> bool:
         return _storable(fact) and next(self.premises(fact), None) is not None
 
-    def _derive(self, derived: set[Atom], seeds: set[Atom]) -> None:
+    def _derive(self, derived: set[Atom], seeds: Iterable[Quad]) -> None:
         """Store ``derived`` and what follows from it and ``seeds``; drop what stays in doubt."""
-        derived = derived | (self._consequences(seeds) - seeds)
+        derived = derived | self._consequences(map(as_fact, seeds))
         while derived:
             restored = derived & self._doubted
             fresh = {fact for fact in derived - restored if not self._holds(fact)}
             self._doubted -= restored
-            self.dataset.add(Quad(*fact, self.graph) for fact in fresh)
-            self.added |= fresh
+            self.dataset.add(quads := [Quad(*fact, self.graph) for fact in fresh])
+            self.added += quads
             derived = self._consequences(fresh | restored) - derived
         self._disown(self._doubted)
         self._doubted = set()
@@ -158,11 +158,10 @@ class Layer:
         )
 
     def _holds(self, fact: Atom) -> bool:
-        graphs = self.dataset.union(private=self.private)
-        return any(Quad(*fact, graph) in self.dataset.store for graph in graphs)
+        return self.dataset.holds(*fact, *self.dataset.union(private=self.private))
 
     def _inferred(self, fact: Atom) -> bool:
-        return Quad(*fact, self.graph) in self.dataset.store
+        return self.dataset.holds(*fact, self.graph)
 
     def _in_base(self, fact: Atom) -> bool:
         unseen = {self.graph} if self.private else {self.graph, *PRIVATE_GRAPHS}

@@ -10,8 +10,8 @@ from typing import Any, ClassVar, NamedTuple
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Variable
 
+from rageear.rdf.triples import from_text
 from rageear.reasoning.datatypes import fits, same_value
-from rageear.triples import from_text
 
 Atom = tuple[Any, Any, Any]
 """A triple pattern. One without variables is a fact."""

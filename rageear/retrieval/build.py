@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,12 +16,14 @@ import numpy as np
 
 from rageear.progress import track
 from rageear.retrieval import calibrate
+from rageear.retrieval.arrays import Vectors, load_array
 from rageear.retrieval.embedder import Embedder
 from rageear.retrieval.index import Index, Layout
 from rageear.retrieval.lexicon import write_postings
-from rageear.retrieval.segment import Rows, Segment, Vectors, load_array, text_keys
-from rageear.store.dataset import Changes, Dataset
-from rageear.store.versions import link_tree
+from rageear.retrieval.segment import Rows, Segment, text_keys
+from rageear.retrieval.touched import Touched
+from rageear.store.dataset import Dataset
+from rageear.store.disk import link_tree
 from rageear.vocabulary import RDF, RDFS, RG, Node, node_named
 
 if TYPE_CHECKING:
@@ -30,45 +31,6 @@ if TYPE_CHECKING:
 
 _SMALL = 512
 """A segment up to this size is always absorbed."""
-
-
-@dataclass
-class Touched:
-    """The nodes whose entries in the index a write may have changed."""
-
-    courses: set[Node] = field(default_factory=set)
-    lessons: set[Node] = field(default_factory=set)
-
-    def __bool__(self) -> bool:
-        return bool(self.courses or self.lessons)
-
-    @classmethod
-    def everything(cls, dataset: Dataset) -> Touched:
-        lessons = dataset.select("SELECT DISTINCT ?lesson { ?lesson rg:hasChunk [] }")
-        return cls(set(dataset.subjects(RDF.type, RG.Course)), {row[0] for row in lessons})
-
-    @classmethod
-    def by(cls, changes: Changes, dataset: Dataset) -> Touched:
-        subjects: dict[object, set[Node]] = {
-            predicate: set()
-            for predicate in (RG.hasChunk, RG.text, RG.hasLesson, RDFS.label, RG.description)
-        }
-        touched, linked = cls(), set()
-        for quad in changes:
-            predicate = quad.predicate
-            if predicate in subjects:
-                subjects[predicate].add(quad.subject)  # type: ignore[arg-type]
-                if predicate == RG.hasChunk:
-                    linked.add(quad.object)
-            elif predicate == RDF.type and quad.object == RG.Course:
-                touched.courses.add(quad.subject)  # type: ignore[arg-type]
-        touched.lessons = subjects[RG.hasChunk].union(
-            *(dataset.subjects(RG.hasChunk, chunk) for chunk in subjects[RG.text] - linked),
-            (node for node in subjects[RDFS.label] if dataset.has(node, RG.hasChunk, None)),
-        )
-        described = subjects[RDFS.label] | subjects[RG.description] | subjects[RG.hasLesson]
-        touched.courses |= {node for node in described if dataset.has(node, RDF.type, RG.Course)}
-        return touched
 
 
 def build_index(

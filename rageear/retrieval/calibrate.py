@@ -11,8 +11,9 @@ import numpy as np
 from rageear.ranking import weak, words
 from rageear.ranking.aggregate import Floats, Indices
 from rageear.ranking.weak import Calibration
+from rageear.retrieval.arrays import Vectors, load_array
 from rageear.retrieval.index import Index
-from rageear.retrieval.segment import Segment, Vectors, load_array
+from rageear.retrieval.segment import Segment
 
 if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder
@@ -45,7 +46,7 @@ def _calibrate(index: Index, probes: Vectors) -> Calibration:
     best = np.concatenate([np.empty((0, len(probes))), *of_segments])[index.slots]
     similarities, agreements = [], []
     for text, vector, of_lessons in zip(weak.PROBES, probes, best.T, strict=True):
-        lessons, scores = _hits(index, vector, np.argsort(-of_lessons, kind="stable")[: weak.HITS])
+        lessons, scores = _hits(index, vector, _best(of_lessons, weak.HITS))
         similarities.append(weak.strength(scores))
         matches = index.lexicon.matches(words.question_terms(text))
         agreements.append(weak.strength(matches[lessons]))
@@ -55,6 +56,13 @@ def _calibrate(index: Index, probes: Vectors) -> Calibration:
         agreement=weak.bar(agreements),
         description=weak.bar((index.course_vectors @ probes.T).max(axis=0)),
     )
+
+
+def _best(scores: Floats, count: int) -> Indices:
+    """The places of the highest scores, in order. Only those that can be among them are sorted."""
+    bar = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
+    candidates = np.flatnonzero(scores >= bar)
+    return candidates[np.argsort(-scores[candidates], kind="stable")[:count]]
 
 
 def _hits(index: Index, vector: Vectors, lessons: Indices) -> tuple[Indices, Floats]:

@@ -14,7 +14,8 @@ import numpy as np
 
 from rageear.errors import StoreError
 from rageear.progress import track
-from rageear.retrieval.segment import Keys, Vectors, text_keys
+from rageear.retrieval.arrays import Keys, Vectors
+from rageear.retrieval.segment import text_keys
 
 log = logging.getLogger(__name__)
 
@@ -38,14 +39,14 @@ class Embedder:
     """
 
     def __init__(
-        self, root: Path, fingerprint: Sequence[float], embed: Embed, known: Iterable[Known] | None
+        self, root: Path, fingerprint: Sequence[float], embed: Embed, known: Iterable[Known]
     ) -> None:
         model = hashlib.sha256(np.array(fingerprint, dtype="<f4").tobytes()).hexdigest()[:12]
         self.pending = root / "pending" / f"{model}.sqlite"
         self.embedded = 0
         self._dimensions = len(fingerprint)
         self._embed = embed
-        self._known = list(known or ())
+        self._known = list(known)
         self._used: set[bytes] = set()
         self._database: sqlite3.Connection | None = None
 

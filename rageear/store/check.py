@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rageear.errors import Problem, StoreError
-from rageear.retrieval.build import Touched, chunk_texts, course_text
+from rageear.retrieval.build import chunk_texts, course_text
 from rageear.retrieval.embedder import is_sound
 from rageear.retrieval.segment import text_keys
+from rageear.retrieval.touched import Touched
 from rageear.store import checksums
 from rageear.store.draft import Draft
 from rageear.store.snapshot import Snapshot

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from rageear.errors import InputError, StoreError
 from rageear.store import checksums
+from rageear.store.disk import link_or_copy
 from rageear.store.versions import (
     MANIFEST,
     DamagedVersion,
@@ -19,7 +20,6 @@ from rageear.store.versions import (
     Version,
     Versions,
     is_derived,
-    link_or_copy,
 )
 
 log = logging.getLogger(__name__)

@@ -3,15 +3,16 @@
 Oxigraph answers a query over several graphs once for each, which is slow and matches a triple
 twice if two graphs hold it. So its default graph holds the *union* of all public graphs. A triple
 there belongs to the users' default graph unless a named graph holds it; the few that belong to
-both are marked in a hidden graph. Nothing outside this module needs to know.
+both are marked in a hidden graph. Only this module and its writing half,
+:mod:`rageear.store.editing`, need to know.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import chain
 from typing import Any, cast
 
 from pyoxigraph import Literal, NamedNode, Quad, QuerySolutions, Store, Triple, Variable
@@ -36,7 +37,6 @@ LEDGER = RGG.ledger
 HIDDEN_GRAPHS = frozenset({ALSO_DEFAULT, LEDGER})
 
 _NOT_PUBLIC_NAMED = PRIVATE_GRAPHS | HIDDEN_GRAPHS | {DEFAULT}
-_BULK = 20_000
 
 Row = Any
 """A query solution: ``row["name"]`` is a term, or None where the variable is unbound."""
@@ -78,8 +78,7 @@ class Dataset:
         private: bool = False,
     ) -> Iterator[Quad]:
         """Matching triples, asserted or inferred. Their graph names carry no meaning."""
-        for graph in self.union(private=private):
-            yield from self._quads(subject, predicate, value, graph)
+        return self.lookup(subject, predicate, value, self.union(private=private))
 
     def has(
         self,
@@ -97,9 +96,30 @@ class Dataset:
     def subjects(self, predicate: NamedNode, value: Term, *, private: bool = False) -> list[Any]:
         return [quad.subject for quad in self.match(None, predicate, value, private=private)]
 
+    def lookup(
+        self, subject: Any, predicate: Any, value: Any, graphs: Sequence[Graph] | None
+    ) -> Iterator[Quad]:
+        """Matching quads as they lie in the given ``graphs`` of Oxigraph's, or in any."""
+        find = partial(self.store.quads_for_pattern, subject, predicate, value)
+        quads = find() if graphs is None else chain.from_iterable(map(find, graphs))
+        if not _is_typed(value):
+            return quads
+        # On disk, Oxigraph overshoots a key that ends in 0xFF: asked for 255, it gives 300.
+        wanted = canonical(value)
+        return (quad for quad in quads if quad.object == wanted)
+
+    def holds(self, subject: Any, predicate: Any, value: Any, *graphs: Graph) -> bool:
+        """Whether one of Oxigraph's ``graphs`` has the triple. This costs less than a match."""
+        return any(Quad(subject, predicate, value, graph) in self.store for graph in graphs)
+
+    def is_larger_than(self, triples: int) -> bool:
+        """Oxigraph keeps no count, so this takes time in proportion to ``triples``."""
+        query = f"ASK {{ SELECT * {{ ?s ?p ?o }} OFFSET {triples} }}"
+        return bool(self.store.query(query, default_graph=self.union(private=True)))
+
     def holders(self, triple: Triple) -> set[Graph]:
         """The graphs that hold ``triple``, private and managed ones included."""
-        return _logical(self._stored(triple))
+        return logical(self._stored(triple))
 
     def asserted(
         self,
@@ -109,10 +129,10 @@ class Dataset:
     ) -> Iterator[Quad]:
         """Matching quads that users wrote, private ones included, each with its own graph."""
         stored: defaultdict[Triple, set[Graph]] = defaultdict(set)
-        for quad in self._quads(subject, predicate, value, None):
+        for quad in self.lookup(subject, predicate, value, None):
             stored[quad.triple].add(quad.graph_name)
         for triple, graphs in stored.items():
-            for graph in _logical(graphs) - MANAGED_GRAPHS:
+            for graph in logical(graphs) - MANAGED_GRAPHS:
                 yield in_graph(triple, graph)
 
     def graph(self, name: Graph) -> Iterator[Quad]:
@@ -131,18 +151,8 @@ class Dataset:
 
     def _stored(self, triple: Triple) -> set[Graph]:
         return {
-            q.graph_name for q in self._quads(triple.subject, triple.predicate, triple.object, None)
+            q.graph_name for q in self.lookup(triple.subject, triple.predicate, triple.object, None)
         }
-
-    def _quads(
-        self, subject: Any, predicate: Any, value: Any, graph: Graph | None
-    ) -> Iterator[Quad]:
-        """On disk, Oxigraph overshoots a key that ends in 0xFF: asked for 255, it gives 300."""
-        quads = self.store.quads_for_pattern(subject, predicate, value, graph)
-        if not _is_typed(value):
-            return quads
-        wanted = _canonical(value)
-        return (quad for quad in quads if quad.object == wanted)
 
 
 class FrozenDataset(Dataset):
@@ -162,90 +172,22 @@ class FrozenDataset(Dataset):
         return list(self._named[private])
 
 
-@dataclass
-class Changes:
-    """The net effect of some edits: a quad that came and went is in neither set."""
-
-    added: set[Quad] = field(default_factory=set)
-    removed: set[Quad] = field(default_factory=set)
-
-    def __bool__(self) -> bool:
-        return bool(self.added or self.removed)
-
-    def __len__(self) -> int:
-        return len(self.added) + len(self.removed)
-
-    def __iter__(self) -> Iterator[Quad]:
-        yield from self.added
-        yield from self.removed
-
-    def record(self, quads: set[Quad], *, present: bool) -> None:
-        done, undone = (self.added, self.removed) if present else (self.removed, self.added)
-        cancelled = quads & undone
-        undone -= cancelled
-        done |= quads - cancelled
-
-
-class EditableDataset(Dataset):
-    """A writer's copy, which keeps the union current and records what changed."""
-
-    def __init__(self, store: Store) -> None:
-        super().__init__(store)
-        self.changes = Changes()
-        self._recent = Changes()
-
-    def add(self, quads: Iterable[Quad]) -> None:
-        self._edit(quads, present=True)
-
-    def remove(self, quads: Iterable[Quad]) -> None:
-        self._edit(quads, present=False)
-
-    def extend_unrecorded(self, quads: list[Quad]) -> None:
-        """Write straight to Oxigraph. Outside this class, only for a hidden graph."""
-        (self.store.bulk_extend if len(quads) > _BULK else self.store.extend)(quads)
-
-    def take_recent(self) -> Changes:
-        """What changed since the last call."""
-        recent, self._recent = self._recent, Changes()
-        return recent
-
-    def _edit(self, quads: Iterable[Quad], *, present: bool) -> None:
-        requested: defaultdict[Triple, list[Graph]] = defaultdict(list)
-        for quad in quads:
-            requested[as_stored(quad.triple)].append(quad.graph_name)
-        known = {
-            subject: next(self.store.quads_for_pattern(subject, None, None, None), None) is not None
-            for subject in {triple.subject for triple in requested}
-        }
-        changed: set[Quad] = set()
-        inserts: list[Quad] = []
-        for triple, graphs in requested.items():
-            stored = self._stored(triple) if known[triple.subject] else set()
-            before = _logical(stored)
-            after = before.union(graphs) if present else before.difference(graphs)
-            quad_in = {graph: in_graph(triple, graph) for graph in before ^ after}
-            changed.update(quad_in.values())
-            wanted = _physical(after)
-            inserts += [quad_in.get(graph) or in_graph(triple, graph) for graph in wanted - stored]
-            for graph in stored - wanted:
-                self.store.remove(in_graph(triple, graph))
-        self.extend_unrecorded(inserts)
-        self.changes.record(changed, present=present)
-        self._recent.record(changed, present=present)
-
-
 def in_graph(triple: Triple | Quad, graph: Graph) -> Quad:
     return Quad(triple.subject, triple.predicate, triple.object, graph)
 
 
 def as_stored(triple: Triple) -> Triple:
-    """``triple`` as Oxigraph gives it back: ``"6.0"^^xsd:decimal`` as ``"6"``, and so on."""
+    """``triple`` as Oxigraph gives it back: the same object, if that changes nothing."""
     value = triple.object
     if isinstance(value, Triple):
         raise InputError(f"RDF 1.2 triple terms cannot be validated, so none is stored: {triple}")
-    if _is_typed(value):
-        return Triple(triple.subject, triple.predicate, _canonical(value))
-    return triple
+    stored = canonical(value)
+    return triple if stored == value else Triple(triple.subject, triple.predicate, stored)
+
+
+def canonical(value: Any) -> Any:
+    """A term as Oxigraph gives it back: ``"6.0"^^xsd:decimal`` as ``"6"``, and so on."""
+    return _round_trip(value) if _is_typed(value) else value
 
 
 def _is_typed(value: object) -> bool:
@@ -253,20 +195,22 @@ def _is_typed(value: object) -> bool:
 
 
 @lru_cache(maxsize=65_536)
-def _canonical(value: Literal) -> Literal:
+def _round_trip(value: Literal) -> Literal:
     scratch = Store()
     scratch.add(Quad(LEDGER, LEDGER, value))
     return cast(Literal, next(iter(scratch)).object)
 
 
-def _logical(stored: set[Graph]) -> set[Graph]:
+def logical(stored: set[Graph]) -> set[Graph]:
+    """The users' graphs of a triple that lies in these of Oxigraph's."""
     graphs = stored - HIDDEN_GRAPHS
     if ALSO_DEFAULT not in stored and stored - _NOT_PUBLIC_NAMED:
         graphs.discard(DEFAULT)
     return graphs
 
 
-def _physical(graphs: set[Graph]) -> set[Graph]:
+def physical(graphs: set[Graph]) -> set[Graph]:
+    """The inverse of :func:`logical`."""
     if not graphs - _NOT_PUBLIC_NAMED:
         return graphs
     return graphs | {ALSO_DEFAULT if DEFAULT in graphs else DEFAULT}

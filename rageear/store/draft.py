@@ -13,9 +13,11 @@ from pyoxigraph import Quad, Triple
 from rageear import reasoning
 from rageear.encoding import models
 from rageear.errors import InputError, InvalidData, Problem
-from rageear.schema import Schema, is_schema_triple
+from rageear.rdf.axioms import is_schema_triple
+from rageear.schema import Schema
 from rageear.store import graph_files, privacy
-from rageear.store.dataset import HIDDEN_GRAPHS, LEDGER, EditableDataset, as_stored, in_graph
+from rageear.store.dataset import HIDDEN_GRAPHS, LEDGER, as_stored, in_graph
+from rageear.store.editing import EditableDataset
 from rageear.store.problems import Origin
 from rageear.store.snapshot import Snapshot
 from rageear.store.versions import Manifest

@@ -11,7 +11,7 @@ from pathlib import Path
 from pyoxigraph import Store
 
 from rageear.errors import StoreError
-from rageear.store.versions import link_or_copy
+from rageear.store.disk import link_or_copy
 
 _TABLES = "*.sst"
 """RocksDB never changes these once they are written, so versions share them."""

@@ -8,7 +8,8 @@ from pyoxigraph import BlankNode, NamedNode, Quad
 
 from rageear.errors import InvalidData, Problem
 from rageear.iris import PRIVATE_KINDS
-from rageear.store.dataset import Changes, EditableDataset, in_graph
+from rageear.store.dataset import in_graph
+from rageear.store.editing import Changes, EditableDataset
 from rageear.vocabulary import (
     INFERRED,
     MANAGED_GRAPHS,
@@ -79,8 +80,7 @@ def _newly_private(dataset: EditableDataset, changes: Changes, base_iri: str) ->
 def _is_private(dataset: EditableDataset, node: Node) -> bool:
     if isinstance(node, BlankNode):
         return _in_private_graph(dataset, node, None) or _in_private_graph(dataset, None, node)
-    types = (dataset.store.quads_for_pattern(node, RDF.type, None, g) for g in PRIVATE_GRAPHS)
-    return any(quad.object in _CLASSES for quads in types for quad in quads)
+    return any(dataset.holds(node, RDF.type, kind, *PRIVATE_GRAPHS) for kind in _CLASSES)
 
 
 def _in_private_graph(dataset: EditableDataset, subject: Node | None, value: Node | None) -> bool:

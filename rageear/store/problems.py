@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import Literal, NamedNode
 
-from rageear.errors import Problem
+from rageear.errors import InvalidData, Problem
 from rageear.store.dataset import Dataset
 from rageear.vocabulary import RDF, RDFS, RG, Node, short
 
 if TYPE_CHECKING:
-    from rageear.validation import Result
+    from rageear.validation import Report, Result
 
 _KEYS = {RG.code: "course", RG.studentId: "student", RG.planId: "plan"}
-_PARTS = {
+PARTS = {
     RG.hasLesson: "lesson",
     RG.hasChunk: "chunk",
     RG.hasResult: "result",
@@ -24,6 +24,7 @@ _PARTS = {
     RG.requires: "requirement",
     RG.option: "option",
 }
+"""The properties that lead from a whole to its parts, and what such a part is called."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,13 @@ class Origin:
 
     place: str
     columns: Mapping[NamedNode, str] = field(default_factory=dict)
+
+
+def refusal(
+    report: Report, datasets: Sequence[Dataset], origins: Mapping[Node, Origin]
+) -> InvalidData:
+    violations = [result for result in report.results if result.severity == "Violation"]
+    return InvalidData(sorted({explain(v, datasets, origins) for v in violations}), report.turtle())
 
 
 def explain(result: Result, datasets: Sequence[Dataset], origins: Mapping[Node, Origin]) -> Problem:
@@ -45,11 +53,7 @@ def explain(result: Result, datasets: Sequence[Dataset], origins: Mapping[Node, 
     value: Any = result.value
     if isinstance(focus, Node) and (link := _dangling(focus, datasets[0])):
         return Problem(describe(focus, datasets), link)
-    if (
-        isinstance(value, Node)
-        and (link := _dangling(value, datasets[0]))
-        and result.path in _PARTS
-    ):
+    if isinstance(value, Node) and (link := _dangling(value, datasets[0])) and result.path in PARTS:
         return Problem(describe(value, datasets), link)
     if value is None or value == focus:
         return Problem(", ".join(where), result.message)
@@ -58,7 +62,7 @@ def explain(result: Result, datasets: Sequence[Dataset], origins: Mapping[Node, 
         found += f"@{value.language}"
     elif (
         isinstance(value, Node)
-        and result.path in _PARTS
+        and result.path in PARTS
         and not any(datasets[0].asserted(value, RDF.type))
     ):
         found += ", which has no rdf:type"
@@ -67,7 +71,7 @@ def explain(result: Result, datasets: Sequence[Dataset], origins: Mapping[Node, 
 
 def _dangling(node: Node, dataset: Dataset) -> str | None:
     """The usual slip in deleting a part: its own triples go, and the link to it stays."""
-    links = [link for link in _PARTS if any(dataset.asserted(None, link, node))]
+    links = [link for link in PARTS if any(dataset.asserted(None, link, node))]
     if not links or any(dataset.asserted(node)):
         return None
     return (
@@ -83,7 +87,7 @@ def describe(node: Node, datasets: Sequence[Dataset], depth: int = 0) -> str:
             for key in dataset.objects(node, predicate, private=True):
                 return f"{kind} {key.value}"
     for dataset in datasets if depth < 3 else ():
-        for predicate, kind in _PARTS.items():
+        for predicate, kind in PARTS.items():
             for whole in dataset.subjects(predicate, node, private=True):
                 numbers = dataset.objects(node, RG.number, private=True)
                 own = numbers[0].value if numbers else short(node)

@@ -8,11 +8,12 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
 from rageear import iris, validation
-from rageear.errors import InputError, InvalidData
+from rageear.errors import InputError
 from rageear.schema import Schema
-from rageear.store.dataset import Dataset, EditableDataset
+from rageear.store.dataset import Dataset
 from rageear.store.draft import Draft
-from rageear.store.problems import explain
+from rageear.store.editing import EditableDataset
+from rageear.store.problems import refusal
 from rageear.vocabulary import PREFIXES
 
 _VOCABULARIES = (*PREFIXES.values(), "https://w3id.org/rageear/")
@@ -57,9 +58,7 @@ def _validate(draft: Draft) -> None:
     """An institution's shape may test how IRIs are spelt, and the write path sees no change."""
     report = validation.validate(draft.dataset, draft.schema)
     if not report.conforms:
-        violations = [result for result in report.results if result.severity == "Violation"]
-        problems = {explain(result, [draft.dataset], {}) for result in violations}
-        raise InvalidData(sorted(problems), report.turtle())
+        raise refusal(report, [draft.dataset], {})
 
 
 class _Renaming:

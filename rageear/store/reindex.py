@@ -15,7 +15,7 @@ from rageear.ingest.ledger import Ledger
 from rageear.ingest.lessons import TRANSCRIPT, passage_triples
 from rageear.ingest.records import Facts
 from rageear.progress import track
-from rageear.retrieval.build import Touched
+from rageear.retrieval.touched import Touched
 from rageear.store.dataset import Dataset, in_graph
 from rageear.store.draft import Draft
 from rageear.vocabulary import RDF, RG, XSD, Node

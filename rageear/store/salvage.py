@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rageear.errors import StoreError
+from rageear.retrieval.arrays import Keys
 from rageear.retrieval.build import chunk_texts, course_text
 from rageear.retrieval.embedder import Known
 from rageear.retrieval.index import Layout
-from rageear.retrieval.segment import Keys, text_keys
+from rageear.retrieval.segment import text_keys
 from rageear.store import checksums
 from rageear.store.snapshot import Snapshot
 from rageear.store.versions import Versions

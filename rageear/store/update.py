@@ -6,8 +6,6 @@ Oxigraph's own ``update`` reports no changes and cannot match on a union of grap
 
 from __future__ import annotations
 
-import urllib.error
-import urllib.request
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 from uuid import uuid4
 
-from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, Store
+from pyoxigraph import BlankNode, NamedNode, Quad, Store
 
 from rageear import settings
 from rageear.errors import AccessError, InputError, InvalidData, QueryError
@@ -23,7 +21,6 @@ from rageear.functions import Functions
 from rageear.querying import execute, guard, library
 from rageear.querying.execute import GraphChoice
 from rageear.querying.tokens import Token, closing, prologue_length, tokenize
-from rageear.rdf_input import parse_rdf
 from rageear.store.dataset import Row, in_graph
 from rageear.store.draft import Draft
 from rageear.vocabulary import DEFAULT, PREFIXES, Graph
@@ -217,7 +214,7 @@ def _manage(draft: Draft, operation: Operation, keyword: str, index: int) -> Non
 
     if keyword == "LOAD":
         target = graph_at(-1) if "INTO" in words else DEFAULT
-        draft.insert(in_graph(quad, target) for quad in _fetch(operation.iri(index).value))
+        draft.insert(in_graph(quad, target) for quad in _loaded(operation.iri(index).value))
     elif keyword == "CREATE":
         if draft.has_graph(graph_at(-1)):
             raise _Failed(f"The graph {graph_at(-1)} exists already. Nothing was changed.")
@@ -241,26 +238,14 @@ def _manage(draft: Draft, operation: Operation, keyword: str, index: int) -> Non
         raise _glued(operation)
 
 
-def _glued(operation: Operation) -> QueryError:
-    return QueryError(f'Put spaces between the keywords of "{operation.text()[:60]}".')
+def _loaded(url: str) -> list[Quad]:
+    from rageear.store.fetch import fetch  # an HTTP client is slow to import
 
-
-class _AllowedRedirects(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, *arguments: Any) -> urllib.request.Request | None:
-        guard.check_host(arguments[-1])
-        return super().redirect_request(*arguments)
-
-
-def _fetch(url: str) -> list[Quad]:
-    guard.check_host(url)
-    accept = {"Accept": "text/turtle, application/n-triples, application/rdf+xml"}
-    most = settings.get("max_file_megabytes") * 2**20
     try:
-        opener = urllib.request.build_opener(_AllowedRedirects)
-        with opener.open(urllib.request.Request(url, headers=accept), timeout=30) as response:
-            format = RdfFormat.from_media_type(response.headers.get_content_type())
-            data = response.read(most + 1)
-        settings.check("max_file_megabytes", len(data) / 2**20, f"The size in MB of <{url}>")
-        return parse_rdf(data, format or RdfFormat.TURTLE, url)
+        return fetch(url)
     except (OSError, InputError, AccessError) as error:
         raise _Failed(f"<{url}> could not be loaded: {error}") from error
+
+
+def _glued(operation: Operation) -> QueryError:
+    return QueryError(f'Put spaces between the keywords of "{operation.text()[:60]}".')

@@ -17,16 +17,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import IO, Literal
 
 from rageear import settings
 from rageear.errors import AccessError, StoreError
 from rageear.store import checksums
 from rageear.store.checksums import Checksums
+from rageear.store.disk import sync
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 GO_BACK = "Go back with `rageear rollback`, or restore a backup."
 
@@ -105,6 +106,7 @@ class Versions:
         self._folder = self.root / "versions"
         self._scratch = self.root / "scratch"
         self._pruned = self.root / "pruned"
+        self._lock = self.root / "write.lock"
 
     def numbers(self) -> list[int]:
         try:
@@ -119,8 +121,9 @@ class Versions:
     def is_current(self, version: Version) -> bool:
         """False also if the store has been replaced by another with as many versions."""
         try:
-            latest = self._path(self.numbers()[-1]) / MANIFEST
-            return os.path.samestat(latest.stat(), version.identity)
+            # Every read asks this, and pathlib would take longer than the system calls.
+            latest = os.stat(f"{self._folder}/{self.numbers()[-1]:08}/{MANIFEST}")  # noqa: PTH116
+            return os.path.samestat(latest, version.identity)
         except (IndexError, OSError):
             return False
 
@@ -148,8 +151,7 @@ class Versions:
         keep = max(1, settings.get("keep_versions")) if role == "primary" else 1
         self._admit(role)  # before anything is touched
         try:
-            self._create()
-            with self._write_lock():
+            with self._locked():
                 self._admit(role)
                 self._tidy(keep)  # after a writer that was killed, and to make room
                 # A new name each time: an earlier draft may still be open in this process.
@@ -209,17 +211,46 @@ class Versions:
             )
 
     @contextmanager
-    def _write_lock(self) -> Iterator[None]:
-        with (self.root / "write.lock").open("a") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                log.info("Waiting for another write to this store to finish…")
-                fcntl.flock(lock, fcntl.LOCK_EX)
-            try:
-                yield
-            finally:
-                fcntl.flock(lock, fcntl.LOCK_UN)  # closing is not enough if the process has forked
+    def _locked(self) -> Iterator[None]:
+        """Hold the writer's lock, on a store that is made if need be, and unmade if left empty."""
+        while True:
+            made = self._create()
+            with self._lock.open("a") as lock:
+                _wait_for(lock)
+                if not (os.fstat(lock.fileno()).st_nlink and self._folder.is_dir()):
+                    continue  # the writer before us has unmade the store, and its lock with it
+                try:
+                    yield
+                    return
+                finally:
+                    self._unmake(made)
+                    fcntl.flock(lock, fcntl.LOCK_UN)  # closing is not enough after a fork
+
+    def _create(self) -> list[Path]:
+        """Return the folders that had to be made, innermost first, ``versions/`` apart."""
+        if self._folder.is_dir():
+            return []
+        # Another first writer may have just made the versions' folder.
+        if self.root.is_file() or (self._entries() and not self._folder.is_dir()):
+            raise StoreError(f"{self.root} holds other files. Name a new or empty folder.")
+        made = [folder for folder in (self.root, *self.root.parents) if not folder.exists()]
+        self.root.mkdir(parents=True, exist_ok=True)
+        self._folder.mkdir(mode=0o700, exist_ok=True)  # student records are for the owner alone
+        sync(self.root)
+        sync(self.root.parent)
+        return made
+
+    def _unmake(self, made: list[Path]) -> None:
+        """Leave no trace of a first write that published nothing, unless its vectors wait here."""
+        with suppress(OSError):  # only empty folders go
+            if self._entries() <= {self._folder.name}:
+                self._folder.rmdir()
+                self._lock.unlink()
+                for folder in made:
+                    folder.rmdir()
+
+    def _entries(self) -> set[str]:
+        return {path.name for path in self.root.glob("[!.]*")} - {"lost+found", self._lock.name}
 
     def _tidy(self, keep: int) -> None:
         """Delete drafts, and versions that are neither kept nor open. This never fails a write."""
@@ -245,39 +276,15 @@ class Versions:
     def _path(self, number: int) -> Path:
         return self._folder / f"{number:08}"
 
-    def _create(self) -> None:
-        if self._folder.is_dir():
-            return
-        names = {path.name for path in self.root.glob("[!.]*")} - {"lost+found"}
-        # Another first writer may have just made the versions' folder.
-        if self.root.is_file() or (names and not self._folder.is_dir()):
-            raise StoreError(f"{self.root} holds other files. Name a new or empty folder.")
-        self.root.mkdir(parents=True, exist_ok=True)
-        self._folder.mkdir(mode=0o700, exist_ok=True)  # student records are for the owner alone
-        sync(self.root)
-        sync(self.root.parent)
+
+def _wait_for(lock: IO[str]) -> None:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        log.info("Waiting for another write to this store to finish…")
+        fcntl.flock(lock, fcntl.LOCK_EX)
 
 
 def is_derived(file: str) -> bool:
     """Whether a file of a version can be made again from the others."""
     return file.startswith("index/") or file == checksums.FILE
-
-
-def sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-def link_or_copy(source: str | Path, target: str | Path) -> None:
-    """Share an immutable file between versions, or copy it where there are no hard links."""
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copyfile(source, target)
-
-
-def link_tree(source: Path, target: Path) -> None:
-    shutil.copytree(source, target, copy_function=link_or_copy)

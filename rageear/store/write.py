@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,18 +14,18 @@ from rageear.curriculum import satisfiability
 from rageear.curriculum.rules import RULE_PROPERTIES
 from rageear.encoding import models
 from rageear.errors import InvalidData, ModelError, Problem
-from rageear.retrieval.build import Touched, build_index
-from rageear.retrieval.embedder import Embedder, Known
-from rageear.retrieval.segment import Vectors
-from rageear.store import checksums, graph_files
+from rageear.retrieval.touched import Touched
+from rageear.store import checksums, graph_files, orphans
 from rageear.store.checksums import Checksums
 from rageear.store.dataset import Dataset
+from rageear.store.disk import link_tree
 from rageear.store.draft import Draft
-from rageear.store.problems import describe, explain
-from rageear.store.salvage import intact_vectors
+from rageear.store.problems import describe, refusal
 from rageear.store.snapshot import Snapshot, damaged_graph
-from rageear.store.versions import GO_BACK, DamagedVersion, Versions, is_derived, link_tree
+from rageear.store.versions import GO_BACK, DamagedVersion, Versions, is_derived
 from rageear.vocabulary import MANAGED_GRAPHS, RG, Node
+
+log = logging.getLogger(__name__)
 
 _WORTH_COMPACTING = 50_000
 _MOST_SMALL_TABLES = 100
@@ -41,6 +42,8 @@ class Outcome:
     removed: int
     """Asserted triples, not counting what is inferred from them."""
     embedded: int = 0
+    notes: Sequence[str] = ()
+    """What a steward should know, such as that a deleted course's lessons are still there."""
 
 
 def write(
@@ -54,13 +57,16 @@ def write(
     with versions.writing() as scratch:
         try:
             # In a call of its own, so that the draft is closed before its files are deleted.
-            return _write(versions, scratch, summary, edit, dry_run=dry_run)
+            outcome = _write(versions, scratch, summary, edit, dry_run=dry_run)
         except (OSError, RuntimeError) as error:  # Oxigraph's, for damage and a full disk alike
             if versions.numbers() and not all(
                 map(is_derived, checksums.damaged(versions.current().folder))
             ):
                 raise damaged_graph(versions.current(), error) from error
             raise
+    for note in outcome.notes:
+        log.warning("Note: %s", note)
+    return outcome
 
 
 def _write(
@@ -78,18 +84,17 @@ def _write(
     )
     touched = _touched(draft)
     _check_languages(draft, touched, dry_run=dry_run)
+    notes = orphans.notes(draft)
     if dry_run:
-        return Outcome(None, added, removed)
+        return Outcome(None, added, removed, notes=notes)
     folder = scratch / "version"
     folder.mkdir()
-    with closing(_embedder(versions, draft, touched)) as embedder:
-        _write_index(draft, touched, embedder, folder / "index")
+    with _index(versions, draft, touched, folder / "index") as embedded:
         draft.schema.save(folder)
         _write_graph(draft, folder / "graph")
         manifest = replace(draft.manifest, summary=summary, added=added, removed=removed)
         manifest = versions.publish(folder, manifest, _taken_over(draft, folder))
-        embedder.published()
-    return Outcome(manifest.number, added, removed, embedder.embedded)
+    return Outcome(manifest.number, added, removed, embedded, notes)
 
 
 def _check(draft: Draft) -> None:
@@ -108,9 +113,7 @@ def _check(draft: Draft) -> None:
         )
     if report and not report.conforms:
         datasets: list[Dataset] = [dataset, draft.base.dataset] if draft.base else [dataset]
-        violations = [result for result in report.results if result.severity == "Violation"]
-        problems = {explain(result, datasets, draft.origins) for result in violations}
-        raise InvalidData(sorted(problems), report.turtle())
+        raise refusal(report, datasets, draft.origins)
     refusals = inconsistencies or draft.undeleted()
     if not refusals and any(quad.predicate in RULE_PROPERTIES for quad in dataset.changes):
         refusals = satisfiability.problems(dataset)
@@ -152,33 +155,15 @@ def _languages(dataset: Dataset, courses: Iterable[Node]) -> Iterator[tuple[Node
     return ((course, tag) for course in courses for tag in languages.of_course(dataset, course))
 
 
-def _embedder(versions: Versions, draft: Draft, touched: Touched) -> Embedder:
-    def embed(texts: Sequence[str]) -> Iterator[Vectors]:
-        return (draft.embed or draft.encoder().passages)(texts)
+def _index(
+    versions: Versions, draft: Draft, touched: Touched, folder: Path
+) -> AbstractContextManager[int]:
+    if draft.base and not (touched or draft.rebuild_index):
+        link_tree(draft.base.version.folder / "index", folder)
+        return nullcontext(0)
+    from rageear.store.indexing import new_index  # NumPy alone would double a small write's time
 
-    known: list[Known] = []
-    if draft.rebuild_index:
-        known = intact_vectors(versions, draft.manifest.fingerprint)
-    elif touched and draft.base:
-        index = draft.base.index
-        known = [(segment.keys, segment.vectors) for segment in index.segments]
-        known.append((index.course_keys, index.course_vectors))
-    return Embedder(versions.root, draft.manifest.fingerprint, embed, known)
-
-
-def _write_index(draft: Draft, touched: Touched, embedder: Embedder, folder: Path) -> None:
-    base = None if draft.rebuild_index else draft.base
-    if base and not touched:
-        link_tree(base.version.folder / "index", folder)
-        return
-    old = base.index if base else None
-    layout = build_index(folder, draft.dataset, old, touched, embedder, draft.encoder)
-    counts = {
-        "courses": len(layout.courses),
-        "lessons": len(set().union(*layout.courses.values())),
-        "chunks": sum(stop - start for _, start, stop in layout.lessons.values()),
-    }
-    draft.manifest = replace(draft.manifest, counts=counts)
+    return new_index(versions, draft, touched, folder)
 
 
 def _write_graph(draft: Draft, target: Path) -> None:
@@ -191,7 +176,10 @@ def _write_graph(draft: Draft, target: Path) -> None:
         store = graph_files.copy_afresh(store, folder)
     # RocksDB compacts in the background, but a writer seldom lives to see a long one end.
     behind = sum(size < _SLACK_BYTES for size in sizes) > _MOST_SMALL_TABLES
-    if afresh or behind or len(draft.dataset.changes) > _WORTH_COMPACTING:
+    # Compacting rewrites the whole graph, so it takes a change of a tenth to pay for it.
+    changed = len(draft.dataset.changes)
+    large = changed > _WORTH_COMPACTING and not draft.dataset.is_larger_than(10 * changed)
+    if afresh or behind or large:
         store.flush()
         store.optimize()
     graph_files.checkpoint(store, folder, target)

@@ -11,7 +11,7 @@ from typing import Any
 from pyoxigraph import BlankNode, NamedNode, Triple
 
 from rageear.errors import InputError
-from rageear.triples import TripleIndex, from_text, mapped, to_text
+from rageear.rdf.triples import TripleIndex, from_text, mapped, to_text
 from rageear.validation.report import Result
 from rageear.vocabulary import SH, Node, Term, short
 
@@ -84,7 +84,7 @@ def _run_shacl(shapes: str, data: str) -> Iterator[Result]:
 def _run_pyshacl(shapes: str, data: str) -> Iterator[Result]:
     import pyshacl
 
-    from rageear.rdflib_terms import from_rdflib, to_graph
+    from rageear.rdf.rdflib_terms import from_rdflib, to_graph
 
     try:
         _, report, _ = pyshacl.validate(

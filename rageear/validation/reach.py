@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from pyoxigraph import NamedNode
 
 from rageear.errors import InputError
-from rageear.triples import TripleIndex
+from rageear.rdf.triples import TripleIndex
 from rageear.vocabulary import RDF, SH, Node
 
 State = Hashable

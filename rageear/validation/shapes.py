@@ -12,11 +12,11 @@ from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
-from rageear.axioms import terms
 from rageear.errors import InputError, RageearError
+from rageear.rdf.axioms import terms
+from rageear.rdf.triples import TripleIndex
 from rageear.reasoning.datatypes import INTEGER_RANGES
 from rageear.store.dataset import as_stored
-from rageear.triples import TripleIndex
 from rageear.validation.reach import Reach
 from rageear.vocabulary import OWL, PREFIXES, RDF, RDFS, SH, XSD, Node, Term, short
 

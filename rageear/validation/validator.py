@@ -14,8 +14,9 @@ from pyoxigraph import NamedNode
 
 from rageear import settings
 from rageear.errors import InputError
-from rageear.store.dataset import Changes, Dataset
-from rageear.triples import from_text, to_text
+from rageear.rdf.triples import from_text, to_text
+from rageear.store.dataset import Dataset
+from rageear.store.editing import Changes
 from rageear.validation import engines
 from rageear.validation.report import Report, Result
 from rageear.validation.shapes import Shapes

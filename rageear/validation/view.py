@@ -4,15 +4,28 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
-from pyoxigraph import BlankNode, Literal, Quad, QueryTriples, RdfFormat, Triple
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, QueryTriples, RdfFormat, Triple
 
-from rageear.store.dataset import Changes, Dataset
-from rageear.triples import to_text
+from rageear.rdf.triples import to_text
+from rageear.store.dataset import Dataset
+from rageear.store.editing import Changes
 from rageear.validation.reach import State, Step
 from rageear.validation.shapes import Shapes, Target
-from rageear.vocabulary import INFERRED, PRIVATE, RDF, SH, SHAPES, Node, Term
+from rageear.vocabulary import (
+    DEFAULT,
+    INFERRED,
+    PRIVATE,
+    PRIVATE_INFERRED,
+    RDF,
+    SH,
+    SHAPES,
+    Graph,
+    Node,
+    Term,
+)
 
 Nodes = dict[Any, set[Any]]
 """Nodes by the shape or state that they are in."""
@@ -28,7 +41,9 @@ class View:
     def __init__(self, dataset: Dataset, shapes: Shapes, subclasses: Iterable[tuple[Any, Any]]):
         self._dataset = dataset
         self._shapes = shapes
-        self._private = next(dataset.graph(PRIVATE), None) is not None
+        self._graphs: dict[object, list[Graph]] = {}
+        self._members: dict[object, set[Any]] = {}
+        """For each class that has been scanned, nodes that are known to be stated members."""
         self._superclasses: defaultdict[Any, set[Any]] = defaultdict(set)
         for narrow, wide in subclasses:
             self._superclasses[narrow].add(wide)
@@ -39,13 +54,14 @@ class View:
         if kind == SH.targetNode:
             yield from [term] if among in (None, term) else []
             return
+        if kind == SH.targetClass and among is None and isinstance(term, NamedNode):
+            yield from (node for node in self._scan(term) if self._is_data(node, RDF.type, term))
+            return
         of_objects = kind == SH.targetObjectsOf
         pattern = (among, RDF.type, term) if kind == SH.targetClass else (among, term, None)
         for quad in self._match(*(pattern[::-1] if of_objects else pattern)):
-            subject = quad.subject
-            # The ontology's own terms are in the store, but they are not data.
-            if not self._shapes.graph.about(subject) or any(self._dataset.asserted(*quad.triple)):
-                yield quad.object if of_objects else subject
+            if self._is_data(*quad.triple):
+                yield quad.object if of_objects else quad.subject
 
     def affected(self, changes: Changes) -> Nodes:
         """For each shape, the nodes whose verdict ``changes`` can have altered, targets or not.
@@ -53,14 +69,13 @@ class View:
         The first changed triple along any path has only unchanged ones before it, so it is enough
         to walk back through the data as it is now.
         """
-        changed = self._by_predicate(changes)
+        changed = self._by_step(changes)
         frontier: Nodes = defaultdict(set)
         arrivals: defaultdict[State, list[tuple[State, Step]]] = defaultdict(list)
         for state, steps in self._shapes.reach.steps.items():
             for step in steps:
                 arrivals[step.to].append((state, step))
-                for predicate in [step.predicate] if step.predicate else list(changed):
-                    frontier[state] |= _starts(changed[predicate], step.inverse, step.only)
+                frontier[state] |= _starts(changed[step.predicate, step.only], step.inverse)
         reached: Nodes = defaultdict(set)
         for state, nodes in _unvisited(frontier, reached):
             for source, step in arrivals[state]:
@@ -72,9 +87,9 @@ class View:
         for shape, targets in self._shapes.targets.items():
             for kind, term in targets:
                 if kind == SH.targetClass:
-                    reached[shape] |= _starts(changed[RDF.type], False, term)
+                    reached[shape] |= _starts(changed[RDF.type, term], False)
                 elif kind != SH.targetNode:
-                    reached[shape] |= _starts(changed[term], kind == SH.targetObjectsOf, None)
+                    reached[shape] |= _starts(changed[term, None], kind == SH.targetObjectsOf)
         return reached
 
     def neighbourhood(self, focus: Mapping[Node, Iterable[Term]]) -> str:
@@ -110,6 +125,19 @@ class View:
         for node in typed:
             yield from self._follow(node, RDF.type, False)
 
+    def _scan(self, kind: NamedNode) -> list[Any]:
+        """All members of a class. Remembering them spares ``sh:class`` a look-up for each."""
+        members = f"SELECT ?node {{ ?node a {kind} }}"
+        nodes = [row[0] for row in self._dataset.select(members, private=True)]
+        inferred = self._dataset.lookup(None, RDF.type, kind, [INFERRED, PRIVATE_INFERRED])
+        self._members[kind] = set(nodes).difference(quad.subject for quad in inferred)
+        return nodes
+
+    def _is_data(self, subject: Any, predicate: Any, value: Any) -> bool:
+        """The ontology's own terms are in the store, but they are not data."""
+        is_term = self._shapes.graph.about(subject)
+        return not is_term or any(self._dataset.asserted(subject, predicate, value))
+
     def _copy(self, nodes: set[Any], predicates: set[Any], inverse: bool) -> str:
         """Triples that lead no further. Most are such, so they stay out of Python and its lock."""
         # SPARQL cannot name a blank node.
@@ -120,12 +148,11 @@ class View:
         else:
             patterns = [("?node ?p ?other", f"FILTER(?p IN ({', '.join(map(str, predicates))}))")]
         values = " ".join(map(str, nodes - blanks))
-        for pattern, test in patterns:
+        graphs = list({graph for predicate in predicates for graph in self._holding(predicate)})
+        for pattern, test in patterns if graphs else ():
             where = f"VALUES ?node {{ {values} }} LATERAL {{ {pattern} {test} }}"
-            triples = self._dataset.store.query(
-                f"CONSTRUCT {{ {pattern} }} WHERE {{ {where} }}",
-                default_graph=self._dataset.union(private=self._private),
-            )
+            query = f"CONSTRUCT {{ {pattern} }} WHERE {{ {where} }}"
+            triples = self._dataset.store.query(query, default_graph=graphs)
             assert isinstance(triples, QueryTriples)
             text += (triples.serialize(format=RdfFormat.N_TRIPLES) or b"").decode()
         return text
@@ -144,7 +171,9 @@ class View:
 
     def _is_a(self, node: Any, kind: Node) -> bool:
         return not isinstance(node, Literal) and (
-            self._stated(node, kind) or kind in self._types(node)
+            node in self._members.get(kind, ())
+            or self._stated(node, kind)
+            or kind in self._types(node)
         )
 
     def _types(self, node: Any) -> set[Any]:
@@ -153,35 +182,41 @@ class View:
         return stated.union(*(self._superclasses[kind] for kind in stated))
 
     def _stated(self, node: Node, kind: Any) -> bool:
-        """Whether the type is asserted, by point look-ups, which cost far less than a scan."""
-        store = self._dataset.store
-        if (
-            Quad(node, RDF.type, kind) in store
-            and Quad(node, RDF.type, kind, INFERRED) not in store
-        ):
-            return True
-        return Quad(node, RDF.type, kind, PRIVATE) in store
+        held = partial(self._dataset.holds, node, RDF.type, kind)
+        return (held(DEFAULT) and not held(INFERRED)) or held(PRIVATE)
 
-    def _by_predicate(self, changes: Changes) -> defaultdict[Any, list[Quad]]:
-        changed = defaultdict(list)
+    def _by_step(self, changes: Changes) -> defaultdict[tuple[Any, Any], list[Quad]]:
+        """The changed quads under each predicate and class that reads them; None stands for any."""
+        changed: defaultdict[tuple[Any, Any], list[Quad]] = defaultdict(list)
         for quad in changes:
-            changed[quad.predicate].append(quad)
-        changed[RDF.type] += [
-            Quad(quad.subject, RDF.type, wide)
-            for quad in changed[RDF.type]
-            for wide in self._superclasses[quad.object]
-        ]
+            changed[quad.predicate, None].append(quad)
+        for quad in list(types := changed[RDF.type, None]):
+            changed[RDF.type, quad.object].append(quad)
+            for wide in self._superclasses[quad.object]:
+                types.append(implied := Quad(quad.subject, RDF.type, wide))
+                changed[RDF.type, wide].append(implied)
+        changed[None, None] = list(changes)
         return changed
 
     def _match(self, subject: Any, predicate: Any, value: Any) -> Iterable[Quad]:
         if isinstance(subject, Literal):
             return ()
-        return self._dataset.match(subject, predicate, value, private=self._private)
+        return self._dataset.lookup(subject, predicate, value, self._holding(predicate))
+
+    def _holding(self, predicate: Any) -> list[Graph]:
+        """The graphs that use ``predicate``. Most are in one only, and each graph costs a seek."""
+        if predicate not in self._graphs:
+            self._graphs[predicate] = [
+                graph
+                for graph in self._dataset.union(private=True)
+                if any(self._dataset.lookup(None, predicate, None, [graph]))
+            ]
+        return self._graphs[predicate]
 
 
-def _starts(quads: list[Quad], inverse: bool, only: Node | None) -> set[Any]:
+def _starts(quads: list[Quad], inverse: bool) -> set[Any]:
     """The nodes from which a step reads one of ``quads``."""
-    return {q.object if inverse else q.subject for q in quads if only is None or q.object == only}
+    return {quad.object if inverse else quad.subject for quad in quads}
 
 
 def _unvisited(frontier: Nodes, visited: Nodes) -> Iterator[tuple[State, set[Any]]]:

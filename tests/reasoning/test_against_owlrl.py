@@ -8,7 +8,7 @@ from owlrl.Namespaces import ERRNS
 from pyoxigraph import Literal, Quad, Triple
 
 from rageear.errors import InvalidData
-from rageear.rdflib_terms import from_rdflib, to_graph
+from rageear.rdf.rdflib_terms import from_rdflib, to_graph
 from rageear.reasoning import infer
 from rageear.vocabulary import DEFAULT, INFERRED, OWL, PRIVATE, PRIVATE_INFERRED, RDF, RDFS, RG
 

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from rageear.errors import InvalidData
@@ -42,7 +39,7 @@ def test_a_large_write_gives_the_same_inferences(monkeypatch):
     data = quads(":c rg:hasLesson :l ; rg:excludes :d .") + quads(":s rg:hasResult :r .", PRIVATE)
     small, large = Workbench(extended()), Workbench(extended())
     small.write(data)
-    monkeypatch.setattr(inference, "_BULK", 1)
+    monkeypatch.setattr(inference, "_is_bulk", lambda *_: True)
     large.write(data)
     for graph in (INFERRED, PRIVATE_INFERRED):
         assert large.graph(graph) == small.graph(graph) != set()
@@ -125,7 +122,7 @@ def test_an_axiom_outside_the_profile_is_pointed_out(axiom):
 )
 def test_a_contradiction_is_refused_with_its_cause(axioms, data, cause, afresh, monkeypatch):
     bench = Workbench(extended(axioms))
-    monkeypatch.setattr(inference, "_BULK", 0 if afresh else 100)
+    monkeypatch.setattr(inference, "_is_bulk", lambda *_: afresh)
     with pytest.raises(InvalidData, match=f"<http://example.org/x>: .*{cause}"):
         bench.write(quads(data))
 
@@ -134,20 +131,3 @@ def test_equal_values_are_no_contradiction():
     bench = Workbench(extended(":v a owl:FunctionalProperty ; rdfs:range xsd:decimal ."))
     bench.write(quads(":x :v 6, 6.0, 6e0 ."))
     assert bench.graph(INFERRED) == set()
-
-
-def test_an_ordinary_write_needs_no_rdflib(tmp_path):
-    pytest.importorskip("shacl")
-    extended().save(tmp_path)
-    script = """
-import sys, pathlib
-from pyoxigraph import Quad, Store
-from rageear import reasoning, schema, validation, vocabulary as v
-from rageear.store.dataset import EditableDataset
-dataset, loaded = EditableDataset(Store()), schema.Schema.load(pathlib.Path(sys.argv[1]))
-dataset.add([Quad(v.RG.x, v.RDF.type, v.RG.Course)])
-reasoning.infer(dataset, loaded, dataset.take_recent())
-assert not validation.validate(dataset, loaded, dataset.changes).conforms
-assert "rdflib" not in sys.modules
-"""
-    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)

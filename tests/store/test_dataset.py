@@ -1,9 +1,11 @@
+from itertools import product
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
-from rageear.store.dataset import EditableDataset
+from rageear.store.editing import Changes, EditableDataset
 from rageear.vocabulary import DEFAULT, INFERRED, PRIVATE, XSD
 
 THING = NamedNode("urn:thing")
@@ -15,8 +17,14 @@ QUADS = st.builds(
 )
 
 
-@given(st.sets(QUADS), st.lists(st.tuples(st.booleans(), st.sets(QUADS, max_size=4))))
-def test_it_behaves_as_a_set_of_quads_whose_public_union_has_no_repeats(initial, edits):
+EDITS = st.lists(st.tuples(st.booleans(), st.sets(QUADS, max_size=4)))
+
+
+@given(st.sets(QUADS), EDITS, st.sampled_from([0, 6, 200]))
+def test_it_behaves_as_a_set_of_quads_whose_public_union_has_no_repeats(
+    monkeypatch, initial, edits, at_hand
+):
+    monkeypatch.setattr("rageear.store.editing._MOST_AT_HAND", at_hand)
     store = Store()
     EditableDataset(store).add(initial)
     dataset, expected = EditableDataset(store), set(initial)
@@ -30,10 +38,18 @@ def test_it_behaves_as_a_set_of_quads_whose_public_union_has_no_repeats(initial,
     assert sorted(row[0].value for row in dataset.select("SELECT ?o { ?s ?p ?o }")) == sorted(
         {quad.object.value for quad in expected if quad.graph_name != PRIVATE}
     )
-    assert (dataset.changes.added, dataset.changes.removed) == (
-        expected - initial,
-        initial - expected,
-    )
+    assert dataset.changes == Changes(added=expected - initial, removed=initial - expected)
+    assert set(dataset.lookup(THING, None, None, None)) == set(store)
+    for value, graph in product(map(Literal, range(3)), GRAPHS):
+        quad = Quad(THING, THING, value, graph)
+        assert dataset.holds(*quad) == (quad in store)
+
+
+def test_its_size_is_that_of_the_union():
+    dataset = EditableDataset(Store())
+    dataset.add(Quad(THING, THING, Literal(n), graph) for n, graph in enumerate(GRAPHS))
+
+    assert (dataset.is_larger_than(4), dataset.is_larger_than(5)) == (True, False)
 
 
 def test_changes_are_recorded_as_oxigraph_normalises_them():
@@ -51,8 +67,8 @@ def test_a_number_whose_key_ends_in_ff_is_not_taken_for_its_neighbour(tmp_path, 
     held, other = (
         Literal(str(n), datatype=XSD.decimal if n % 1 else XSD.integer) for n in (held, other)
     )
-    dataset = EditableDataset(Store(tmp_path))
-    dataset.add([Quad(THING, THING, held)])
+    (store := Store(tmp_path)).add(Quad(THING, THING, held))
+    dataset = EditableDataset(store)
 
     assert not dataset.has(THING, THING, other)
     dataset.add([Quad(THING, THING, other)])

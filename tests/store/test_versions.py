@@ -15,6 +15,7 @@ from pyoxigraph import Literal, NamedNode, Quad, Store
 import rageear
 from rageear.errors import InputError, InvalidData, StoreError
 from rageear.store import graph_files
+from rageear.store.versions import FORMAT
 from rageear.vocabulary import RDFS
 
 from .stores import COMMENTS, contents, note, notes, python, values
@@ -90,7 +91,32 @@ def test_a_refused_write_leaves_no_trace_and_does_not_hinder_the_next(university
     assert refusal.value.problems
 
 
+def test_a_refused_first_write_removes_the_folders_that_it_made(tmp_path):
+    (given := tmp_path / "given").mkdir()
+    for root in (given, given / "new" / "store"):
+        with pytest.raises(InvalidData):
+            rageear.open(root).update("INSERT DATA { <urn:c> a rg:Course }")
+        assert contents(tmp_path) == {given: False}
+
+
+def test_a_first_dry_run_makes_no_store(empty):
+    assert empty.update("INSERT DATA { <urn:a> <urn:b> 1 }", dry_run=True).added == 1
+    assert not empty.versions.root.exists()
+
+
+def test_writers_that_queue_behind_a_failed_first_one_make_the_store(empty, caplog):
+    assert queued_notes(empty, caplog) == [1, 2, 3]
+    assert notes(empty) == ["a", "b", "c"]
+
+
 def test_writers_queue_and_say_so(university, caplog):
+    assert queued_notes(university, caplog) == [2, 3, 4]
+    assert notes(university) == ["a", "b", "c"]
+
+
+def queued_notes(university, caplog):
+    """The versions of three writes that had to wait for one that published nothing."""
+    before = university.versions.numbers()
     caplog.set_level(logging.INFO, "rageear")
     with ThreadPoolExecutor() as pool, university.versions.writing():
         writes = [pool.submit(note, rageear.open(university.versions.root), t) for t in "abc"]
@@ -98,10 +124,8 @@ def test_writers_queue_and_say_so(university, caplog):
         while caplog.text.count("Waiting for another write") < 3:
             assert time.monotonic() < deadline
             time.sleep(0.01)
-        assert notes(university) == []
-
-    assert sorted(write.result().version for write in writes) == [2, 3, 4]
-    assert notes(university) == ["a", "b", "c"]
+        assert university.versions.numbers() == before
+    return sorted(write.result().version for write in writes)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +137,7 @@ def test_a_newer_format_is_refused_untouched(university, command, arguments):
         university.versions.root,
         university.versions.current().folder / "manifest.json",
     )
-    manifest.write_text(json.dumps({"format": 2, "novelty": True}))
+    manifest.write_text(json.dumps({"format": FORMAT + 1, "novelty": True}))
     (root / "write.lock").unlink()
     (root / "scratch").mkdir()
     before = contents(root)
@@ -121,7 +145,7 @@ def test_a_newer_format_is_refused_untouched(university, command, arguments):
     result = command(university, *arguments)
 
     assert result.exit_code == 2
-    assert "has format 2" in result.output
+    assert f"has format {FORMAT + 1}" in result.output
     assert contents(root) == before
 
 

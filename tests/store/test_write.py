@@ -5,9 +5,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import rageear
+from rageear.reasoning.layer import Layer
 from rageear.vocabulary import OWL, RG
 
-from .stores import values
+from .stores import python, values
 
 LAVA, FUGUE = "Magma rises and the volcano erupts.", "Bach wrote a fugue in four voices."
 BEST = """SELECT ?code ?text {{
@@ -77,6 +78,25 @@ def test_a_chunk_that_follows_from_an_axiom_is_indexed(empty, folder):
     empty.import_files(folder({"extension.ttl": axiom}))
 
     assert best(empty, LAVA) == [("C2", LAVA)]
+
+
+def test_a_small_update_imports_nothing_heavy(university):
+    pytest.importorskip("shacl")
+    program = """
+import sys, rageear
+assert rageear.open(sys.argv[1]).update("INSERT DATA { <course/CS101> rg:level 'Any' }").version
+print(sorted({"numpy", "rdflib", "onnxruntime", "urllib.request"} & set(sys.modules)))"""
+
+    assert python(program, university.versions.root) == "[]\n"
+
+
+def test_a_few_students_are_not_reasoned_over_with_the_whole_store(university, monkeypatch):
+    monkeypatch.setattr("rageear.reasoning.inference._BULK", 0)
+    monkeypatch.setattr(Layer, "rebuild", lambda _: pytest.fail("The whole store was scanned."))
+
+    university.update('INSERT DATA { <urn:s> rg:studentId "new" }')
+
+    assert university.query("ASK { <urn:s> a rg:Student }")
 
 
 def test_a_dry_run_changes_and_embeds_nothing(empty):

@@ -6,8 +6,8 @@ import pyshacl
 import pytest
 from pyoxigraph import BlankNode, Literal, Quad
 
-from rageear.rdflib_terms import from_rdflib, to_graph, to_rdflib
-from rageear.triples import TripleIndex
+from rageear.rdf.rdflib_terms import from_rdflib, to_graph, to_rdflib
+from rageear.rdf.triples import TripleIndex
 from rageear.validation import engines, validate, validator
 from rageear.vocabulary import DEFAULT, PRIVATE, RDF, RDFS, RG, SH
 

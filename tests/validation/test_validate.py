@@ -2,7 +2,7 @@ import pytest
 from pyoxigraph import BlankNode, Literal, Quad
 
 from rageear.errors import InputError
-from rageear.triples import TripleIndex, from_text
+from rageear.rdf.triples import TripleIndex, from_text
 from rageear.validation import validate
 from rageear.vocabulary import PRIVATE, RDFS, RG, SH
 

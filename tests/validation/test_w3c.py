@@ -9,12 +9,13 @@ from urllib.request import url2pathname
 import pytest
 from pyoxigraph import BlankNode, RdfFormat, Store, parse
 
-from rageear.axioms import split_schema, split_shapes
 from rageear.errors import InputError
+from rageear.rdf.axioms import split_schema, split_shapes
+from rageear.rdf.triples import TripleIndex, from_text
 from rageear.reasoning import infer
 from rageear.schema import Schema
-from rageear.store.dataset import EditableDataset, as_stored, in_graph
-from rageear.triples import TripleIndex, from_text
+from rageear.store.dataset import as_stored, in_graph
+from rageear.store.editing import EditableDataset
 from rageear.validation import validate
 from rageear.validation.shapes import Shapes
 from rageear.validation.validator import check_shapes

@@ -1,0 +1,145 @@
+"""A writer's copy of the graphs, which keeps their union current and records what changed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from pyoxigraph import Quad, Store, Triple
+
+from rageear.store.dataset import LEDGER, Dataset, as_stored, canonical, in_graph, logical, physical
+from rageear.vocabulary import Graph
+
+_BULK = 20_000
+_MOST_AT_HAND = 200
+"""A subject with more quads than this is quicker to search in Oxigraph than in a list."""
+_MOST_LOADED = 200_000
+"""Old quads that a write keeps at hand. New ones cost no memory: the changes hold them anyway."""
+
+
+@dataclass
+class Changes:
+    """The net effect of some edits: a quad that came and went is in neither set."""
+
+    added: set[Quad] = field(default_factory=set)
+    removed: set[Quad] = field(default_factory=set)
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.removed)
+
+    def __len__(self) -> int:
+        return len(self.added) + len(self.removed)
+
+    def __iter__(self) -> Iterator[Quad]:
+        yield from self.added
+        yield from self.removed
+
+    def record(self, quads: set[Quad], *, present: bool) -> None:
+        done, undone = (self.added, self.removed) if present else (self.removed, self.added)
+        cancelled = quads & undone
+        undone -= cancelled
+        done |= quads - cancelled
+
+
+class EditableDataset(Dataset):
+    """Privacy, inference, validation and indexing all ask about the subjects that were just edited.
+
+    So the quads of those subjects are kept at hand, in memory, which spares a seek each time.
+    Apart from the import ledger, nothing may be written to :attr:`store` directly.
+    """
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.changes = Changes()
+        self._recent = Changes()
+        self._at_hand: dict[object, list[Quad]] = {}
+        self._room = _MOST_LOADED
+
+    def add(self, quads: Iterable[Quad]) -> None:
+        self._edit(quads, present=True)
+
+    def remove(self, quads: Iterable[Quad]) -> None:
+        self._edit(quads, present=False)
+
+    def extend_unrecorded(self, quads: list[Quad]) -> None:
+        """Write straight to Oxigraph. Outside this class, only for the ledger."""
+        (self.store.bulk_extend if len(quads) > _BULK else self.store.extend)(quads)
+
+    def take_recent(self) -> Changes:
+        """What changed since the last call."""
+        recent, self._recent = self._recent, Changes()
+        return recent
+
+    def holds(self, subject: Any, predicate: Any, value: Any, *graphs: Graph) -> bool:
+        if subject in self._at_hand:
+            return any(self.lookup(subject, predicate, value, graphs))
+        return super().holds(subject, predicate, value, *graphs)
+
+    def lookup(
+        self, subject: Any, predicate: Any, value: Any, graphs: Sequence[Graph] | None
+    ) -> Iterator[Quad]:
+        if (quads := self._at_hand.get(subject)) is None:
+            return super().lookup(subject, predicate, value, graphs)
+        if predicate is not None:
+            quads = [quad for quad in quads if quad.predicate == predicate]
+        if quads and value is not None:
+            value = canonical(value)
+            quads = [quad for quad in quads if quad.object == value]
+        if quads and graphs is not None:
+            quads = [quad for quad in quads if quad.graph_name in graphs]
+        return iter(quads)
+
+    def _edit(self, quads: Iterable[Quad], *, present: bool) -> None:
+        by_subject: defaultdict[object, list[Quad]] = defaultdict(list)
+        for quad in map(_as_stored, quads):
+            by_subject[quad.subject].append(quad)
+        changed: set[Quad] = set()
+        inserts: list[Quad] = []
+        for subject, asked in by_subject.items():
+            held = self._fetch(subject)
+            new, gone = [], set()
+            for triple, quad_in in _by_triple(asked).items():
+                stored = set() if held == [] else self._stored(triple)
+                before = logical(stored)
+                after = before.union(quad_in) if present else before.difference(quad_in)
+                changed.update(quad_in[graph] for graph in before ^ after)
+                wanted = physical(after)
+                new += [quad_in.get(graph) or in_graph(triple, graph) for graph in wanted - stored]
+                gone.update(in_graph(triple, graph) for graph in stored - wanted)
+            for quad in gone:
+                self.store.remove(quad)
+            inserts += new
+            if held is not None and len(held) + len(new) <= _MOST_AT_HAND:
+                self._at_hand[subject] = [quad for quad in held if quad not in gone] + new
+            else:
+                self._at_hand.pop(subject, None)
+        self.extend_unrecorded(inserts)
+        self.changes.record(changed, present=present)
+        self._recent.record(changed, present=present)
+
+    def _fetch(self, subject: Any) -> list[Quad] | None:
+        """Put all of the subject's quads at hand and return them, unless they are too many."""
+        if subject not in self._at_hand:
+            most = min(_MOST_AT_HAND, self._room)
+            found = self.store.quads_for_pattern(subject, None, None)
+            quads = list(islice((quad for quad in found if quad.graph_name != LEDGER), most + 1))
+            if len(quads) > most:
+                return None
+            self._at_hand[subject] = quads
+            self._room -= len(quads)
+        return self._at_hand[subject]
+
+
+def _as_stored(quad: Quad) -> Quad:
+    stored = as_stored(given := quad.triple)
+    return quad if stored is given else in_graph(stored, quad.graph_name)
+
+
+def _by_triple(quads: list[Quad]) -> dict[Triple, dict[Graph, Quad]]:
+    grouped: dict[Triple, dict[Graph, Quad]] = {}
+    for quad in quads:
+        grouped.setdefault(quad.triple, {})[quad.graph_name] = quad
+    return grouped

@@ -1,0 +1,32 @@
+"""Tell of the parts that a write leaves without their whole. Nothing is deleted unasked."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rageear.store.draft import Draft
+from rageear.store.problems import PARTS, describe
+
+REMOVAL = "DELETE { ?part ?p ?o } WHERE { SERVICE rgq:orphans { } ?part ?p ?o }"
+_NAMED = 3
+
+
+def notes(draft: Draft) -> list[str]:
+    """For example, of the lessons of a course that an update has deleted."""
+    dataset = draft.dataset
+    cut: list[Any] = [quad for quad in dataset.changes.removed if quad.predicate in PARTS]
+    left = {
+        link.object
+        for link in cut
+        if any(dataset.asserted(link.object))
+        and not dataset.has(None, link.predicate, link.object, private=True)
+    }
+    if not (left and draft.base):
+        return []
+    first = sorted(left, key=str)[:_NAMED]
+    names = [describe(part, [draft.base.dataset, dataset]) for part in first]
+    names += [f"and {len(left) - _NAMED:,} more"] * (len(left) > _NAMED)
+    return [
+        f"These now belong to nothing, but stay in the graph with their parts: {'; '.join(names)}. "
+        f"`rageear query orphans` lists all such, and this update deletes them: {REMOVAL}"
+    ]
