@@ -9,7 +9,7 @@ from flask import Response, request
 
 from rageear import __version__
 from rageear.endpoint import context
-from rageear.endpoint.negotiation import Body
+from rageear.endpoint.bodies import Body
 
 
 def versioned(answer: Callable[[], Body]) -> Response:

@@ -11,7 +11,8 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from rageear import settings
 from rageear.endpoint import pages
 from rageear.endpoint.access import Level, access
-from rageear.endpoint.negotiation import HTML, JSON, RDF, Body, Wish, rdf_body
+from rageear.endpoint.bodies import Body, rdf_body
+from rageear.endpoint.negotiation import HTML, JSON, RDF, Wish
 from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.workers.messages import Bug
 from rageear.errors import AccessError, InputError, InvalidData, ModelError, RageearError

@@ -1,20 +1,15 @@
-"""Pick the format that a caller asks for, and write answers in it within the size limit."""
+"""Pick the format that a caller asks for."""
 
 from __future__ import annotations
 
-import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from flask import Response, request
-from pyoxigraph import Triple, serialize
+from flask import request
 from werkzeug.http import parse_accept_header
 
-from rageear import settings
 from rageear.endpoint.refusal import Refusal
-from rageear.querying.results import RDF_FORMATS
-from rageear.vocabulary import PREFIXES
 
 Offers = Mapping[str, str]
 """Media types, best first, each with the name of its format."""
@@ -44,19 +39,11 @@ HTML: Offers = {"text/html": "html"}
 JSON: Offers = {"application/json": "json"}
 
 
-class Body(NamedTuple):
-    content: bytes
-    media_type: str
-
-    def response(self) -> Response:
-        return Response(self.content, mimetype=self.media_type)
-
-
 class Wish(NamedTuple):
     """What a request asks for. It goes to the worker, which knows what kind the answer is."""
 
-    accept: str
-    format: str
+    accept: str = ""
+    format: str = ""
 
     @classmethod
     def of_request(cls, *, by_name: bool = True) -> Wish:
@@ -87,26 +74,3 @@ def _best(accept: str, offers: tuple[str, ...]) -> str | None:
 
     best = max(offers, key=rank)
     return best if rank(best)[0] else None
-
-
-class Output(io.BytesIO):
-    """An answer is sent only once it is whole, so none is ever cut short."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._most = settings.get("max_result_megabytes")
-
-    def write(self, data: Any, /) -> int:
-        if self.tell() + len(data) > self._most * 2**20:
-            raise Refusal(
-                422,
-                f"The answer is past the limit of {self._most:,} MB "
-                f"({settings.variable('max_result_megabytes')}). Ask for less, as with LIMIT.",
-            )
-        return super().write(data)
-
-
-def rdf_body(triples: Iterable[Triple], media_type: str) -> Body:
-    output = Output()
-    serialize(triples, output, RDF_FORMATS[RDF[media_type]], prefixes=PREFIXES)
-    return Body(output.getvalue(), media_type)

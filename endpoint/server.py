@@ -7,6 +7,7 @@ needs no proxy in front. One process is enough, since the work is done in the wo
 from __future__ import annotations
 
 import logging
+import resource
 import signal
 import socket
 from collections.abc import Callable
@@ -19,6 +20,10 @@ from waitress.server import create_server
 from rageear import settings
 from rageear.endpoint.workers.pool import MOST_WAITING
 from rageear.errors import InputError
+
+_CONNECTIONS = 900
+_OPEN_FILES = 4 * _CONNECTIONS
+"""A connection may hold a file for a long request, and another for a long answer."""
 
 
 class _Channel(HTTPChannel):
@@ -41,6 +46,7 @@ def serve_wsgi(
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}") from None
+    _allow_open_files()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     largest = max(settings.get("max_write_megabytes") * 2**10, settings.get("max_body_kilobytes"))
     server: Any = create_server(
@@ -48,7 +54,7 @@ def serve_wsgi(
         sockets=[listener],
         ident="RAGEAR",
         threads=3 * MOST_WAITING,
-        connection_limit=900,
+        connection_limit=_CONNECTIONS,
         channel_timeout=30,
         cleanup_interval=5,
         asyncore_use_poll=True,
@@ -64,3 +70,11 @@ def serve_wsgi(
         server.run()
     finally:
         server.close()
+
+
+def _allow_open_files() -> None:
+    """A process starts with a limit of 1,024 under systemd, and of 256 on macOS."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+    if 0 < soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -7,14 +7,15 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, request
-from pyoxigraph import Literal, QueryBoolean, QuerySolutions, QueryTriples
+from pyoxigraph import Literal, QueryBoolean, QuerySolutions
 
 from rageear.endpoint import context
-from rageear.endpoint.negotiation import Body, Output
+from rageear.endpoint.negotiation import Wish
 from rageear.endpoint.pages import adviser, search, session
 from rageear.endpoint.pages.examples import examples
 from rageear.endpoint.pages.rendering import page, root
 from rageear.endpoint.refusal import Refusal
+from rageear.endpoint.routes.sparql import answer_query
 from rageear.errors import AccessError, InputError, LimitError
 from rageear.querying import library, results
 from rageear.recommending.recommend import recommend
@@ -77,8 +78,8 @@ def run() -> Response:
 @routes.post("/console/results")
 def run_for_editor() -> Response:
     """The editor cannot ask ``/sparql``, which ignores the sign-in."""
-    query = request.form.get("query", "")
-    response = context.read_open(_whole, query, private=session.signed_in()).response()
+    query, private = request.form.get("query", ""), session.signed_in()
+    response = context.read_open(answer_query, query, None, Wish(), private=private).response()
     response.headers["Cache-Control"] = "private, no-store"
     return response
 
@@ -109,14 +110,6 @@ def _query_of_search(snapshot: Snapshot, question: str, options: dict[str, Any])
 def _first_query(snapshot: Snapshot) -> str:
     questions = [Literal(topic) for topic in examples(snapshot)[:1]]
     return library.bind(library.named("first-query").source, {"question": questions})
-
-
-def _whole(snapshot: Snapshot, query: str, *, private: bool) -> Body:
-    output = Output()
-    with snapshot.query(query, private=private) as found:
-        graph = isinstance(found, QueryTriples)
-        results.write(found, output, "turtle" if graph else "json")
-    return Body(output.getvalue(), "text/turtle" if graph else "application/sparql-results+json")
 
 
 def _table(snapshot: Snapshot, query: str, *, private: bool) -> Table:

@@ -10,8 +10,9 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from rageear import __version__, settings
 from rageear.endpoint import context, openapi
+from rageear.endpoint.bodies import Body, rdf_body
 from rageear.endpoint.caching import versioned
-from rageear.endpoint.negotiation import HTML, RDF, Body, Wish, rdf_body
+from rageear.endpoint.negotiation import HTML, RDF, Wish
 from rageear.endpoint.statements import SD, VOID, statements
 from rageear.errors import InputError
 from rageear.functions import SIGNATURES

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 from uuid import uuid4
 
 from flask import Blueprint, Response, request
 from pyoxigraph import NamedNode, Quad, RdfFormat
+from werkzeug.datastructures import FileStorage
 
 from rageear.endpoint import context
 from rageear.endpoint.access import require_steward
+from rageear.endpoint.bodies import Body, rdf_body
 from rageear.endpoint.caching import expected_versions, versioned
-from rageear.endpoint.negotiation import RDF, Body, Wish, rdf_body
+from rageear.endpoint.negotiation import RDF, Wish
 from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.routes.sparql import graph_named
 from rageear.errors import InputError
@@ -33,11 +35,16 @@ _METHODS = ["GET", "PUT", "POST", "DELETE"]
 _NO_GRAPH = "There is no such graph."
 
 
+class _Document(NamedTuple):
+    content: bytes
+    media_type: str
+
+
 @dataclass(frozen=True)
 class _Change:
     method: str
     graph: Graph
-    documents: list[Body]
+    documents: list[_Document]
     versions: set[str] | None
     """From If-Match."""
     must_exist: bool
@@ -80,23 +87,23 @@ def _graph(path: str | None) -> Graph:
     return graphs[0]
 
 
-def _documents() -> list[Body]:
+def _documents() -> list[_Document]:
     if request.mimetype != "multipart/form-data":
-        documents = [Body(request.get_data(), request.mimetype)]
+        documents = [_Document(request.get_data(), request.mimetype)]
     elif request.form or not request.files:
         raise InputError("Each part of the upload must be a file, with a name and a media type.")
     else:
         files = [file for _, file in request.files.items(multi=True)]
-        documents = [Body(file.read(), _media_type(file.mimetype, file.filename)) for file in files]
+        documents = [_Document(file.read(), _media_type(file)) for file in files]
     if any(document.media_type not in RDF for document in documents):
         raise Refusal(415, f"A graph is sent as one of {', '.join(RDF)}.")
     return documents
 
 
-def _media_type(given: str, filename: str | None) -> str:
+def _media_type(file: FileStorage) -> str:
     """Browsers and curl do not know RDF's media types."""
-    format = RdfFormat.from_extension((filename or "").rpartition(".")[2])
-    return format.media_type if format and given not in RDF else given
+    format = RdfFormat.from_extension((file.filename or "").rpartition(".")[2])
+    return format.media_type if format and file.mimetype not in RDF else file.mimetype
 
 
 def _get(snapshot: Snapshot, graph: Graph, media_type: str, *, private: bool) -> Body:

@@ -11,8 +11,9 @@ from rageear import suggestions
 from rageear.endpoint import context
 from rageear.endpoint.access import require_private
 from rageear.endpoint.answer_rdf import answer_triples
+from rageear.endpoint.bodies import Body, rdf_body, written
 from rageear.endpoint.caching import versioned
-from rageear.endpoint.negotiation import JSON, RDF, Body, Output, Wish, rdf_body
+from rageear.endpoint.negotiation import JSON, RDF, Wish
 from rageear.errors import InputError
 from rageear.recommending import recommend as recommending
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 routes = Blueprint("recommend", __name__)
 
-_OFFERS = {**JSON, **RDF} | dict(JSON)
+_OFFERS = {**JSON, **RDF, **JSON}  # plain JSON comes first, and is not JSON-LD here
 _PARAMETERS = {"q", "format", *context.RECOMMEND_OPTIONS}
 
 
@@ -49,6 +50,5 @@ def _recommend(snapshot: Snapshot, question: str, options: dict[str, Any], media
     answer = recommending.recommend(snapshot, question, **options)
     if media_type not in JSON:
         return rdf_body(answer_triples(answer), media_type)
-    output = Output()
-    output.write(json.dumps(answer.to_json(), ensure_ascii=False).encode())
-    return Body(output.getvalue(), media_type)
+    content = json.dumps(answer.to_json(), ensure_ascii=False).encode()
+    return written(lambda file: file.write(content), media_type)

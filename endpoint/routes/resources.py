@@ -11,8 +11,9 @@ from flask import Blueprint, Response, make_response
 from pyoxigraph import BlankNode, NamedNode, Triple
 
 from rageear.endpoint import context, pages
+from rageear.endpoint.bodies import Body, rdf_body
 from rageear.endpoint.caching import versioned
-from rageear.endpoint.negotiation import HTML, RDF, Body, Wish, rdf_body
+from rageear.endpoint.negotiation import HTML, RDF, Wish
 from rageear.endpoint.refusal import Refusal
 from rageear.vocabulary import ONTOLOGY, SHAPES, Node
 
@@ -36,13 +37,13 @@ def ontology() -> Response:
 
 @routes.get("/shapes")
 def shapes() -> Response:
-    wish = Wish.of_request()
+    media_type = Wish.of_request().choose(_RDF_OR_HTML)
+    if media_type not in HTML:
+        return versioned(lambda: context.read(_managed_graph, SHAPES, media_type))
     # Shapes have no page, and a browser shows text where it would download Turtle.
-    if wish.choose(_RDF_OR_HTML) in HTML:
-        return versioned(
-            lambda: Body(context.read(_managed_graph, SHAPES, "text/turtle").content, "text/plain")
-        )
-    return versioned(lambda: context.read(_managed_graph, SHAPES, wish.choose(RDF)))
+    response = versioned(lambda: context.read(_managed_graph, SHAPES, "text/turtle"))
+    response.mimetype = "text/plain"
+    return response
 
 
 @routes.get("/<path:path>")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
 
@@ -13,8 +14,9 @@ from werkzeug.exceptions import MethodNotAllowed
 
 from rageear.endpoint import context
 from rageear.endpoint.access import require_steward
+from rageear.endpoint.bodies import Body, written
 from rageear.endpoint.caching import versioned
-from rageear.endpoint.negotiation import RDF, TABLE, Body, Output, Wish
+from rageear.endpoint.negotiation import RDF, TABLE, Wish
 from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.routes.description import service_description
 from rageear.errors import InputError
@@ -53,10 +55,8 @@ def sparql() -> Response:
         return Response(status=204)
     graphs = _graphs(parameters, "default-graph-uri", "named-graph-uri")
     wish = Wish(request.headers.get("Accept", ""), parameters.get("format", ""))
-
-    def answer() -> Body:
-        return context.read_open(_query, queries[0], graphs, wish, private=context.access().private)
-
+    private = context.access().private
+    answer = partial(context.read_open, answer_query, queries[0], graphs, wish, private=private)
     return answer().response() if _MAY_VARY.search(queries[0]) else versioned(answer)
 
 
@@ -97,18 +97,16 @@ def graph_named(iri: str) -> NamedNode:
         raise InputError(f'A graph is named by a full IRI, not "{iri[:80]}": {error}') from None
 
 
-def _query(
+def answer_query(
     snapshot: Snapshot, text: str, graphs: GraphChoice | None, wish: Wish, *, private: bool
 ) -> Body:
-    output = Output()
     try:
         with snapshot.query(text, private=private, graphs=graphs) as found:
             offers = RDF if isinstance(found, QueryTriples) else TABLE
             media_type = wish.choose(offers)
-            results.write(found, output, offers[media_type])
+            return written(lambda file: results.write(found, file, offers[media_type]), media_type)
     except ConnectionError as error:
         raise Refusal(502, f"The endpoint that SERVICE names did not answer: {error}") from None
-    return Body(output.getvalue(), media_type)
 
 
 def _update(university: University, text: str, graphs: GraphChoice | None) -> None:

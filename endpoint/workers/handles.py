@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import os
 import pickle
-import select
 import socket
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import psutil
 
-from rageear import settings
-from rageear.endpoint.workers.messages import ORDER, Job, Order
+from rageear.endpoint.workers.messages import ORDER, Channel, Order
 
 LOST = (OSError, EOFError, pickle.UnpicklingError, psutil.Error)
 """What talking to a process raises once it has died."""
@@ -24,7 +21,7 @@ _LOW_PRIORITY = 10
 
 
 class NurseryHandle:
-    def __init__(self, store: Path, workers: int) -> None:
+    def __init__(self, store: Path) -> None:
         environment = os.environ | {
             "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
@@ -32,8 +29,6 @@ class NurseryHandle:
             "TOKENIZERS_PARALLELISM": "false",
             "ORT_DISABLE_TELEMETRY": "1",  # its uploader is a thread, which no fork may copy
         }
-        if workers > 1 and not settings.get("threads"):
-            environment[settings.variable("threads")] = "1"
         self._orders, theirs = socket.socketpair()
         with theirs:
             module = "rageear.endpoint.workers.nursery"
@@ -47,11 +42,11 @@ class NurseryHandle:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def fork(self, kind: Order) -> socket.socket:
+    def fork(self, kind: Order) -> Channel:
         ours, theirs = socket.socketpair()
         with theirs, suppress(OSError):  # if the nursery has died, ours reads as closed
             socket.send_fds(self._orders, [ORDER.pack(kind, 0)], [theirs.fileno()])
-        return ours
+        return Channel(ours)
 
     def reap(self, pid: int) -> None:
         with suppress(OSError):
@@ -68,27 +63,14 @@ class WorkerHandle:
 
     def __init__(self, nursery: NurseryHandle, kind: Order) -> None:
         self._nursery = nursery
-        self._channel = nursery.fork(kind)
-        self._incoming = self._channel.makefile("rb")
-        self._replies = select.poll()
-        self._replies.register(self._channel, select.POLLIN)
+        self.channel = nursery.fork(kind)
         try:
-            self._process = psutil.Process(self.receive())
+            self._process = psutil.Process(self.channel.receive())
             self._memory_at_first = self._memory()
         except LOST:
-            self._hang_up()
+            self.channel.close()
             raise
         self.reusable = True
-
-    def send(self, job: Job) -> None:
-        self._channel.sendall(pickle.dumps(job))
-
-    def has_replied(self, within_seconds: float) -> bool:
-        """True also if it has died."""
-        return bool(self._replies.poll(within_seconds * 1000))
-
-    def receive(self) -> Any:
-        return pickle.load(self._incoming)
 
     def cpu_seconds(self) -> float:
         times = self._process.cpu_times()
@@ -105,13 +87,9 @@ class WorkerHandle:
         with suppress(psutil.Error):
             self._process.kill()  # at once, even if the nursery is busy loading
         self._nursery.reap(self._process.pid)
-        self._hang_up()
+        self.channel.close()
 
     def _memory(self) -> int:
         """Mapped files, such as the vectors, are the system's cache and do not count."""
         memory = self._process.memory_info()
         return int(memory.rss - getattr(memory, "shared", 0))
-
-    def _hang_up(self) -> None:
-        self._incoming.close()
-        self._channel.close()

@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+import os
+import pickle
+import select
+import socket
 import struct
 import traceback
 from collections.abc import Callable
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
+
+from rageear.endpoint.bodies import Body
 
 ORDER = struct.Struct("ii")
 """To the nursery: an :class:`Order`, and a process id."""
 
+_PLAIN, _FILE = b"p", b"f"
+
 
 class Order(IntEnum):
     READER = 0
-    WRITER = 1
-    END = 2
+    ONE_THREAD_READER = 1
+    WRITER = 2
+    END = 3
 
 
 class Job(NamedTuple):
@@ -44,3 +53,42 @@ class Bug(Exception):
             return error
         frames = traceback.format_tb(error.__traceback__)
         return cls("".join([f"{type(error).__name__} at\n", *frames]))
+
+
+class Channel:
+    """One end of a worker's line to the server. The two ends take turns to send.
+
+    A message is a mark of one byte and a pickle. A body's file travels with the mark, as a
+    descriptor, which the buffer that reads the pickle would drop.
+    """
+
+    def __init__(self, end: socket.socket) -> None:
+        self._socket = end
+        self._pickles = end.makefile("rb")
+        self._incoming = select.poll()
+        self._incoming.register(end, select.POLLIN)
+
+    def send(self, message: object) -> None:
+        if isinstance(message, Body) and not isinstance(message.content, bytes):
+            with message.content as file:
+                socket.send_fds(self._socket, [_FILE], [file.fileno()])
+            self._socket.sendall(pickle.dumps(message.media_type))
+        else:
+            self._socket.sendall(_PLAIN + pickle.dumps(message))
+
+    def has_message(self, within_seconds: float) -> bool:
+        """True also if the other end has gone."""
+        return bool(self._incoming.poll(within_seconds * 1000))
+
+    def receive(self) -> Any:
+        """Raises :class:`EOFError` if the other end has gone."""
+        mark, descriptors, *_ = socket.recv_fds(self._socket, 1, 1)
+        if mark != _FILE:
+            return pickle.load(self._pickles)
+        (descriptor,) = descriptors
+        file: IO[bytes] = os.fdopen(descriptor, "rb", buffering=0)
+        return Body(file, pickle.load(self._pickles))
+
+    def close(self) -> None:
+        self._pickles.close()
+        self._socket.close()

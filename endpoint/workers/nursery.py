@@ -17,11 +17,12 @@ from pathlib import Path
 from typing import NoReturn
 
 import rageear.endpoint.app  # noqa: F401  (so that each worker need not import its jobs)
+from rageear import settings
 from rageear.api import University
-from rageear.endpoint.workers.messages import ORDER, Order
+from rageear.endpoint.workers.messages import ORDER, Channel, Order
 from rageear.endpoint.workers.worker import Worker
 from rageear.errors import RageearError
-from rageear.retrieval.segment import GRAPH_ROWS, Graph, Segment
+from rageear.retrieval.sieve import Graph, Sieve
 from rageear.store.snapshot import Snapshot
 from rageear.store.versions import Versions
 
@@ -46,7 +47,7 @@ class Nursery:
                     self._end(pid)
                 else:
                     with socket.socket(fileno=descriptors[0]) as channel:
-                        self._fork(channel, reads=order == Order.READER)
+                        self._fork(channel, Order(order))
         finally:
             for pid in list(self._children):
                 self._end(pid)
@@ -56,33 +57,35 @@ class Nursery:
         os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)
 
-    def _fork(self, channel: socket.socket, *, reads: bool) -> None:
+    def _fork(self, channel: socket.socket, kind: Order) -> None:
         with suppress(RageearError):  # the worker meets the same fault, and can report it
             self._load()
         if pid := os.fork():
             self._children.add(pid)
         else:
-            self._work(channel, reads=reads)
+            self._work(Channel(channel), kind)
 
     def _load(self) -> None:
         snapshot = Snapshot(Versions(self._store).current())
         if snapshot.manifest.id == self._version:
             return
         self._version = snapshot.manifest.id
-        segments = _large_segments(snapshot)
-        self._graphs = {name: self._graphs.get(name) for name in segments}
+        sieves = _sieves(snapshot)
+        self._graphs = {name: self._graphs.get(name) for name in sieves}
         gc.collect()  # graphs that the store no longer has go before the new ones come
-        self._graphs = {name: segment.graph for name, segment in segments.items()}
+        self._graphs = {name: sieve.graph for name, sieve in sieves.items()}
         if snapshot.manifest.model:
             snapshot.encoder()  # its tokenizer; the session opens with the first question
 
-    def _work(self, channel: socket.socket, *, reads: bool) -> NoReturn:
+    def _work(self, channel: Channel, kind: Order) -> NoReturn:
         try:
             self._orders.close()
             gc.freeze()  # a collection would copy every page that is shared
+            if kind is Order.ONE_THREAD_READER:
+                os.environ[settings.variable("threads")] = "1"
             worker = Worker(University(self._store), self._shares_graphs)
-            worker.serve(channel, warm_up=reads)
-        except ConnectionError:
+            worker.serve(channel, warm_up=kind is not Order.WRITER)
+        except (ConnectionError, EOFError):
             pass  # the server has gone
         except BaseException as error:
             traceback.print_tb(error.__traceback__)
@@ -93,14 +96,14 @@ class Nursery:
         with suppress(RageearError):  # a damaged index must not stop plain SPARQL
             return (
                 snapshot.manifest.id == self._version
-                or _large_segments(snapshot).keys() == self._graphs.keys()
+                or _sieves(snapshot).keys() == self._graphs.keys()
             )
         return True
 
 
-def _large_segments(snapshot: Snapshot) -> dict[str, Segment]:
+def _sieves(snapshot: Snapshot) -> dict[str, Sieve]:
     segments = snapshot.index.segments
-    return {segment.folder.name: segment for segment in segments if len(segment) >= GRAPH_ROWS}
+    return {segment.folder.name: segment.sieve for segment in segments if segment.sieve}
 
 
 if __name__ == "__main__":

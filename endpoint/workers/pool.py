@@ -31,6 +31,8 @@ MOST_WAITING = 64
 _WATCH_SECONDS = 0.05
 _SLOW_CPU_SECONDS = 0.4
 _CROWDING_CPU_SECONDS = 1.5
+_BUSY_SECONDS = 0.25
+"""For so long after two jobs ran at once, the next is likely to have company too."""
 
 
 class Lane(Enum):
@@ -72,20 +74,30 @@ class Pool:
         self._store = store
         self._seats = {Lane.OWN: Seats(size), Lane.OPEN: Seats(size), Lane.WRITE: Seats(1)}
         self._slow = Seats(settings.get("max_slow_reads"))
-        self._readers = Supply(partial(self._new, Order.READER), keep=size, idle_seconds=5)
+        # Several readers share the cores, with one thread each. So that a request which comes
+        # alone need not leave the other cores idle, one more reader has all the threads.
+        sharing = size > 1 and not settings.get("threads") and settings.threads() > 1
+        kind = Order.ONE_THREAD_READER if sharing else Order.READER
+        self._readers = Supply(partial(self._new, kind), keep=size)
+        self._soloist = Supply(partial(self._new, Order.READER), keep=1) if sharing else None
         self._writers = Supply(partial(self._new, Order.WRITER), keep=0, idle_seconds=120)
+        self._busy_until = 0.0
         self._nursery: NurseryHandle | None = None
+        self._closed = False
         self._lock = threading.RLock()
 
     def start(self) -> None:
         """Have the workers ready before the first request."""
         for worker in [self._readers.borrow() for _ in range(self._size)]:
             self._readers.give_back(worker)
+        if self._soloist:
+            self._soloist.give_back(self._soloist.borrow())
 
     def close(self) -> None:
-        self._readers.end_idle()
-        self._writers.end_idle()
+        for supply in filter(None, (self._readers, self._soloist, self._writers)):
+            supply.end_idle()
         with self._lock:
+            self._closed = True
             if self._nursery:
                 self._nursery.close()
 
@@ -109,13 +121,12 @@ class Pool:
         return reply
 
     def _attempt(self, job: Job, run: _Run) -> Any:
-        supply = self._writers if job.writes else self._readers
-        worker = supply.borrow()
+        supply, worker = self._borrow(job)
         try:
-            worker.send(job)
-            if not worker.has_replied(_WATCH_SECONDS):
+            worker.channel.send(job)
+            if not worker.channel.has_message(_WATCH_SECONDS):
                 self._watch(worker, run)
-            reply = worker.receive()
+            reply = worker.channel.receive()
         except BaseException as error:
             worker.end()
             if not isinstance(error, LOST):
@@ -128,11 +139,21 @@ class Pool:
             worker.end()
         return reply
 
+    def _borrow(self, job: Job) -> tuple[Supply, WorkerHandle]:
+        if job.writes:
+            return self._writers, self._writers.borrow()
+        if sum(seats.taken for seats in (*self._seats.values(), self._slow)) > 1:
+            self._busy_until = time.monotonic() + _BUSY_SECONDS
+        alone = time.monotonic() > self._busy_until
+        if alone and self._soloist and (worker := self._soloist.borrow_if_ready()):
+            return self._soloist, worker
+        return self._readers, self._readers.borrow()
+
     def _watch(self, worker: WorkerHandle, run: _Run) -> None:
         """Wait for the reply, and raise if the job has to stop."""
         started, longest = time.monotonic() - _WATCH_SECONDS, settings.get(run.time_limit)
         memory, cpu_before = settings.get(run.memory_limit), worker.cpu_seconds()
-        while not worker.has_replied(_WATCH_SECONDS):
+        while not worker.channel.has_message(_WATCH_SECONDS):
             seconds = time.monotonic() - started
             if seconds > longest:
                 raise run.past(run.time_limit, "s")
@@ -163,8 +184,10 @@ class Pool:
 
     def _new(self, kind: Order) -> WorkerHandle:
         with self._lock:
+            if self._closed:
+                raise ConnectionError("The pool is closed.")
             if self._nursery and not self._nursery.is_alive():
                 self._nursery.close()
                 self._nursery = None
-            nursery = self._nursery = self._nursery or NurseryHandle(self._store, self._size)
+            nursery = self._nursery = self._nursery or NurseryHandle(self._store)
         return WorkerHandle(nursery, kind)

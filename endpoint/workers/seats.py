@@ -8,9 +8,13 @@ from collections import deque
 
 class Seats:
     def __init__(self, count: int) -> None:
-        self._free = count
+        self._count = self._free = count
         self._queue: deque[threading.Lock] = deque()
         self._lock = threading.Lock()
+
+    @property
+    def taken(self) -> int:
+        return self._count - self._free
 
     @property
     def waiting(self) -> int:

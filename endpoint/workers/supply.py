@@ -14,7 +14,9 @@ from rageear.endpoint.workers.handles import LOST, WorkerHandle
 
 
 class Supply:
-    def __init__(self, new: Callable[[], WorkerHandle], *, keep: int, idle_seconds: float) -> None:
+    def __init__(
+        self, new: Callable[[], WorkerHandle], *, keep: int, idle_seconds: float = 5
+    ) -> None:
         self._new = new
         self._keep = keep
         self._idle_seconds = idle_seconds
@@ -27,18 +29,20 @@ class Supply:
         """Whichever is free first: a new worker warms up for far longer than most jobs take."""
         mine: SimpleQueue[WorkerHandle | None] = SimpleQueue()
         with self._lock:
-            while self._idle:
-                _, idle = self._idle.pop()
-                if not idle.has_replied(0):
-                    return idle
-                idle.end()  # it died while idle
+            if idle := self._take_idle():
+                return idle
             self._waiting.append(mine)
-            if self._starting < len(self._waiting):
-                self._starting += 1
-                threading.Thread(target=self._start, daemon=True).start()
+            self._start_up_to(len(self._waiting))
         if worker := mine.get():
             return worker
         raise Refusal(503, "No worker could be started. The server's log says why.")
+
+    def borrow_if_ready(self) -> WorkerHandle | None:
+        """An idle worker; or None, and then one is started for the next time."""
+        with self._lock:
+            if not (idle := self._take_idle()):
+                self._start_up_to(1)
+            return idle
 
     def give_back(self, worker: WorkerHandle) -> None:
         with self._lock:
@@ -58,6 +62,19 @@ class Supply:
         with self._lock:
             while self._idle:
                 self._idle.pop()[1].end()
+
+    def _take_idle(self) -> WorkerHandle | None:
+        while self._idle:
+            _, idle = self._idle.pop()
+            if not idle.channel.has_message(0):
+                return idle
+            idle.end()  # it died while idle
+        return None
+
+    def _start_up_to(self, wanted: int) -> None:
+        if self._starting < wanted:
+            self._starting += 1
+            threading.Thread(target=self._start, daemon=True).start()
 
     def _start(self) -> None:
         worker = None

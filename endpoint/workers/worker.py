@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import gc
 import os
-import pickle
-import select
-import socket
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from rageear.api import University
-from rageear.endpoint.workers.messages import Bug, Failure, Job, Outdated
+from rageear.endpoint.workers.messages import Bug, Channel, Failure, Job, Outdated
 from rageear.errors import RageearError
 from rageear.recommending.recommend import recommend
 from rageear.store.snapshot import Snapshot
@@ -26,26 +23,23 @@ class Worker:
         self._snapshot: Snapshot | None = None
         self._wrote = False
 
-    def serve(self, channel: socket.socket, *, warm_up: bool) -> None:
+    def serve(self, channel: Channel, *, warm_up: bool) -> NoReturn:
         """Say that this process is ready, and answer jobs until the server hangs up."""
         if warm_up:  # or the first caller's job would be judged slow
             self._answer(Job(recommend, ("warm up",), {"top": 1}, writes=False))
-        incoming = channel.makefile("rb")
-        channel.sendall(pickle.dumps(os.getpid()))
+        channel.send(os.getpid())
         while True:
-            while not select.select([channel], [], [], _IDLE_SECONDS)[0]:
+            while not channel.has_message(_IDLE_SECONDS):
                 self._leave_old_version()
-            if not incoming.peek(1):
-                return
-            channel.sendall(self._answer(pickle.load(incoming)))
+            channel.send(self._answer(channel.receive()))
 
-    def _answer(self, job: Job) -> bytes:
+    def _answer(self, job: Job) -> Any:
         try:
-            return pickle.dumps(self._run(job))
+            return self._run(job)
         except RageearError as error:
-            return pickle.dumps(Failure(error))
+            return Failure(error)
         except Exception as error:
-            return pickle.dumps(Failure(Bug.of(error)))
+            return Failure(Bug.of(error))
 
     def _run(self, job: Job) -> Any:
         if job.writes:

@@ -2,9 +2,11 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,9 +44,20 @@ class Server:
     def ask(self, pattern, headers=None):
         return self.query(f"ASK {{ {pattern} }}", headers).json()["boolean"]
 
+    def connect(self):
+        return socket.create_connection(("127.0.0.1", int(self.url.rpartition(":")[2])))
+
     def workers(self):
         (nursery,) = psutil.Process(self.process.pid).children()
         return nursery.children()
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result
 
 
 @contextmanager

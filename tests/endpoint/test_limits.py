@@ -1,25 +1,19 @@
 """A request that overruns or crashes gets a clear status, and disturbs no other."""
 
-import socket
-import time
+import resource
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from urllib.parse import quote
 
 import psutil
 import pytest
-import requests
+from pyoxigraph import QueryResultsFormat, parse_query_results
 
-from .servers import STEWARD, running
+from .servers import STEWARD, eventually, running
 
 PRODUCT = "?a ?b ?c . ?d ?e ?f . ?g ?h ?i"
 ENDLESS = f"SELECT (COUNT(*) AS ?n) {{ {PRODUCT} }}"
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
 
 
 def has_ended(process):
@@ -28,6 +22,20 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
     except psutil.NoSuchProcess:
         return True
+
+
+def nameless_files(process):
+    """Those that it holds open. Only Linux tells."""
+    found = []
+    for link in Path(f"/proc/{process.pid}/fd").glob("*"):
+        with suppress(OSError):
+            if link.is_file() and not link.stat().st_nlink and int(link.name) > 2:
+                found.append(link.readlink())
+    return found
+
+
+def get_request(query):
+    return f"GET /sparql?query={quote(query)} HTTP/1.1\r\nHost: a\r\n\r\n".encode()
 
 
 def at_work(server, start, besides=None):
@@ -76,6 +84,23 @@ def test_a_limit_is_named_and_nothing_is_cut_short(strict, query, status, limit)
     assert strict.ask("")
 
 
+def test_a_long_answer_comes_whole_and_leaves_no_file_open(strict, demo):
+    query = "SELECT ?text ?n { ?chunk rg:text ?text VALUES ?n { 1 2 3 4 5 } }"
+    expected = sorted(tuple(map(str, row)) for row in demo.query(query))
+    response = strict.get("/sparql", query=query, format="tsv")
+    assert len(response.content) > 2**18
+    rows = parse_query_results(response.content, QueryResultsFormat.TSV)
+    assert sorted(tuple(map(str, row)) for row in rows) == expected
+
+    head = strict.request("HEAD", "/sparql", params={"query": query, "format": "tsv"})
+    assert int(head.headers["Content-Length"]) == len(response.content)
+    with strict.connect() as leaving:
+        leaving.sendall(get_request(query))
+        leaving.recv(1)
+    for process in (psutil.Process(strict.process.pid), *strict.workers()):
+        eventually(lambda process=process: not nameless_files(process))
+
+
 def test_the_steward_may_send_more(strict):
     assert strict.query("ASK {} #" + "a" * 700_000, STEWARD).ok
 
@@ -99,9 +124,8 @@ def test_no_caller_notices_that_idle_workers_and_their_parent_died(strict):
 
 def test_endless_queries_make_way_and_end_when_their_callers_leave(strict):
     def send():
-        caller = socket.create_connection(("127.0.0.1", int(strict.url.rpartition(":")[2])))
-        target = requests.utils.quote(ENDLESS)
-        caller.sendall(f"GET /sparql?query={target} HTTP/1.1\r\nHost: a\r\n\r\n".encode())
+        caller = strict.connect()
+        caller.sendall(get_request(ENDLESS))
         return caller
 
     first, slow = at_work(strict, send)
@@ -127,6 +151,19 @@ def test_no_worker_outlives_the_server(serve, demo, ending):
         assert nursery.num_threads() == 1
         getattr(server.process, ending)()
         eventually(lambda: has_ended(worker) and has_ended(nursery))
+
+
+def test_more_callers_may_connect_than_the_system_first_allows_open_files(serve, demo):
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+    try:
+        server = serve(demo, workers=1)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    with ExitStack() as callers:
+        for _ in range(300):
+            callers.enter_context(server.connect())
+        assert server.request("GET", "/health", timeout=20).ok
 
 
 def test_the_command_says_why_it_cannot_start(command, demo, empty, server, monkeypatch):

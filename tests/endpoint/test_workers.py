@@ -1,26 +1,38 @@
 """The pool of workers, without HTTP."""
 
 import importlib
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
 import pytest
 from pyoxigraph import Literal, NamedNode, Quad
 
+from rageear import settings
 from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.workers.messages import Bug, Job
 from rageear.endpoint.workers.pool import Lane, Pool
-from rageear.retrieval.segment import GRAPH_ROWS
+from rageear.retrieval.segment import SIEVE_ROWS
 from rageear.vocabulary import RDF, RDFS, RG
+
+from .servers import eventually
 
 JOBS = """
 import os
+import time
+
+from rageear import settings
 
 def pid(snapshot):
     return os.getpid()
 
 def graphs(snapshot):
-    return sum(segment.graph is not None for segment in snapshot.index.segments)
+    return sum(each.sieve.graph is not None for each in snapshot.index.segments if each.sieve)
+
+def threads(snapshot):
+    time.sleep(0.3)
+    return settings.threads()
 
 def crash(snapshot):
     os._exit(1)
@@ -31,13 +43,14 @@ def fail(snapshot):
 
 
 @pytest.fixture
-def run(university, folder, monkeypatch):
-    """Run one of ``JOBS`` by its name, in a pool of one worker."""
+def run(request, university, folder, monkeypatch):
+    """Run one of ``JOBS`` by its name, in a pool of one worker or as many as the test asks for."""
     source = folder({"pool_jobs.py": JOBS})
     monkeypatch.syspath_prepend(source)
     monkeypatch.setenv("PYTHONPATH", str(source))
     jobs = importlib.import_module("pool_jobs")
-    with closing(Pool(university.versions.root, 1)) as pool:
+    with closing(Pool(university.versions.root, getattr(request, "param", 1))) as pool:
+        pool.start()
         yield lambda name: pool.run(Job(getattr(jobs, name), (), {}, writes=False), Lane.OWN)
 
 
@@ -46,7 +59,7 @@ def add_large_lesson(draft):
     draft.insert([Quad(lesson, RDF.type, RG.Lesson), Quad(lesson, RDFS.label, Literal("Large"))])
     draft.insert(
         quad
-        for chunk in (NamedNode(f"urn:chunk:{number}") for number in range(GRAPH_ROWS))
+        for chunk in (NamedNode(f"urn:chunk:{number}") for number in range(SIEVE_ROWS))
         for quad in (
             Quad(lesson, RG.hasChunk, chunk),
             Quad(chunk, RDF.type, RG.Chunk),
@@ -74,6 +87,20 @@ def test_a_new_search_graph_is_loaded_once_by_the_parent_of_new_workers(run, uni
     with pytest.raises(Refusal, match="crashed"):
         run("crash")
     assert run("graphs") == 1
+
+
+@pytest.mark.skipif(settings.cores() == 1, reason="there is only one core")
+@pytest.mark.parametrize("run", [2], indirect=True)
+def test_a_job_has_every_thread_only_if_it_comes_alone(run):
+    assert run("threads") == settings.threads()
+    with ThreadPoolExecutor() as callers:
+        assert sorted(callers.map(run, ["threads"] * 4))[:3] == [1, 1, 1]
+
+    time.sleep(0.3)
+    with pytest.raises(Refusal, match="crashed"):
+        run("crash")
+    assert run("threads") == 1  # it does not wait for the replacement
+    eventually(lambda: run("threads") > 1)
 
 
 def test_a_bug_is_told_by_its_place_and_not_by_its_message(run):
