@@ -5,17 +5,26 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from urllib.parse import quote
 
 from rageear import settings
 from rageear.errors import InputError
+from rageear.ingest.kinds import Kind
+from rageear.ingest.separated import DELIMITERS, Separated
 from rageear.retrieval.search import check_question
 
 MODEL_LABELLED = "model-labelled"
 """Stands in the second column of qrels, which TREC tools ignore. They allow no comments."""
 
-_HEADER = re.compile(r"(?:q|query|question)?[ _-]?id\t(?:question|query|text)", re.IGNORECASE)
+_HEADER_WITHIN = 30
+_QUESTIONS = Kind(
+    "questions",
+    ("id", "question"),
+    (),
+    {"id": ("qid", "query id", "question id"), "question": ("query", "text")},
+)
 
 Run = dict[str, list[str]]
 """The courses returned for each question, best first."""
@@ -35,17 +44,11 @@ def document_id(code: str) -> str:
 
 
 def read_questions(path: Path) -> dict[str, str]:
-    """Lines of an id, a tab and a question, perhaps under a header."""
+    """Lines of an id, a tab and a question; or a table whose header names those two columns."""
     questions: dict[str, str] = {}
-    lines = [(where, [*map(_unquoted, line.split("\t"))]) for where, line in _lines(path)]
-    header = next((n for n, (_, cells) in enumerate(lines) if _is_header(cells)), 0)
-    for number, (where, cells) in enumerate(lines):
-        is_title = number < header and not any(cells[1:])
-        if is_title or _is_header(cells):
-            continue
-        if len(cells) < 2 or any(cells[2:]) or len(cells[0].split()) != 1:
-            raise InputError(f"{where}: expected an id without spaces, a tab and a question.")
-        name, text, *_ = cells
+    for where, name, text in _question_rows(path):
+        if len(name.split()) != 1:
+            raise InputError(f"{where}: expected an id without spaces.")
         if name in questions:
             raise InputError(f'{where}: the id "{name}" is used twice.')
         try:
@@ -58,8 +61,38 @@ def read_questions(path: Path) -> dict[str, str]:
     return questions
 
 
-def _is_header(cells: Sequence[str]) -> bool:
-    return bool(_HEADER.fullmatch("\t".join(cells[:2])))
+def _question_rows(path: Path) -> Iterator[tuple[str, str, str]]:
+    """Each question's place in the file, its id and its text."""
+    lines = list(_lines(path))
+    for (_, line), delimiter in product(lines[:_HEADER_WITHIN], DELIMITERS):
+        if len(_QUESTIONS.positions(line.split(delimiter), {})) == 2:
+            yield from _under_header(path, Separated(_text(path), delimiter))
+            return
+    for where, line in lines:
+        name, *rest = map(_unquoted, line.split("\t"))
+        if not rest or any(rest[1:]):
+            raise InputError(
+                f"{where}: expected an id, a tab and a question. "
+                'Any other table needs a header with "id" and "question".'
+            )
+        yield where, name, rest[0]
+
+
+def _under_header(path: Path, table: Separated) -> Iterator[tuple[str, str, str]]:
+    try:
+        rows = [[" ".join(cell.split()) for cell in row] for row in table]
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    header: list[str] = []
+    for number, row in enumerate(rows, 1):
+        where = f"{path}, row {number}"
+        if len(found := _QUESTIONS.positions(row, {})) == 2:
+            header, name, text = row, found["id"][0], found["question"][0]
+        elif header and any(row):
+            if any(row[len(header) :]):
+                raise InputError(f"{where}: it has more cells than the header. Quote the question.")
+            cells = row + [""] * len(header)
+            yield where, cells[name], cells[text]
 
 
 def _unquoted(cell: str) -> str:
@@ -112,7 +145,7 @@ def scored(courses: Sequence[str]) -> Mapping[str, float]:
     return {course: float(len(courses) - place) for place, course in enumerate(courses)}
 
 
-def _lines(path: Path) -> Iterator[tuple[str, str]]:
+def _text(path: Path) -> str:
     settings.check("max_file_megabytes", path.stat().st_size / 2**20, f"The size of {path} in MB")
     try:
         text = path.read_text(encoding="utf-8-sig")
@@ -120,6 +153,10 @@ def _lines(path: Path) -> Iterator[tuple[str, str]]:
         raise InputError(f"{path} is not UTF-8: {error}") from None
     if not text.strip():
         raise InputError(f"{path} is empty.")
-    for number, line in enumerate(text.split("\n"), 1):
+    return text
+
+
+def _lines(path: Path) -> Iterator[tuple[str, str]]:
+    for number, line in enumerate(_text(path).split("\n"), 1):
         if line.strip():
             yield f"{path}, line {number}", line
