@@ -31,6 +31,7 @@ def _tracked(items: Iterator[T], total: int, label: str) -> Iterator[T]:
                 initial=done,
                 total=total,
                 desc=label,
+                delay=_DELAY_SECONDS / 2,  # until it knows the pace
                 smoothing=0.02,
                 mininterval=0.2 if sys.stderr.isatty() else 15,  # a log file wants few lines
                 bar_format="{desc}: {n:,} of {total:,} |{bar:20}| {remaining} left",

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import logging
 import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -20,20 +24,39 @@ FAILED = 2
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """The one place where errors become messages and exit codes."""
-        logger, handler = logging.getLogger("rageear"), logging.StreamHandler()
-        level = logger.level
-        logger.addHandler(handler)
-        logger.setLevel(logging.INFO)
         try:
-            return super().invoke(ctx)
+            with _logging_shown(), _less_garbage_collection():
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise
         except (RageearError, OSError) as error:
             click.echo(printable(str(error)), err=True)
             ctx.exit(INVALID_DATA if isinstance(error, InvalidData) else FAILED)
-        finally:
-            logger.removeHandler(handler)
-            logger.setLevel(level)
+
+
+@contextmanager
+def _logging_shown() -> Iterator[None]:
+    logger, handler = logging.getLogger("rageear"), logging.StreamHandler()
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+
+
+@contextmanager
+def _less_garbage_collection() -> Iterator[None]:
+    """A command's objects mostly live to its end. Searching them for cycles took a fifth of it."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -70,7 +70,7 @@ def build_index(
     np.save(folder / "course-keys.npy", keys[order])
     np.save(folder / "course-vectors.npy", vectors[order])
     layout.save(folder)
-    calibrate.write_calibration(folder, probes)
+    calibrate.write_calibration(folder, layout, probes)
     return layout
 
 

@@ -12,7 +12,7 @@ from rageear.ranking import weak, words
 from rageear.ranking.aggregate import Floats, Indices
 from rageear.ranking.weak import Calibration
 from rageear.retrieval.arrays import Vectors, load_array
-from rageear.retrieval.index import Index
+from rageear.retrieval.index import Index, Layout, Part
 from rageear.retrieval.segment import Segment
 
 if TYPE_CHECKING:
@@ -32,9 +32,9 @@ def write_probe_scores(segment: Segment, probes: Vectors) -> None:
     np.save(segment.folder / "probe-scores.npy", best)
 
 
-def write_calibration(folder: Path, probes: Vectors) -> None:
+def write_calibration(folder: Path, layout: Layout, probes: Vectors) -> None:
     """The result depends on what the version holds, and not on the writes that led to it."""
-    index = Index(folder)
+    index = Index(folder, layout)
     np.save(folder / "probes.npy", probes)
     np.save(
         folder / "calibration.npy", _calibrate(index, probes) if index.courses else Calibration()
@@ -43,7 +43,7 @@ def write_calibration(folder: Path, probes: Vectors) -> None:
 
 def _calibrate(index: Index, probes: Vectors) -> Calibration:
     of_segments = [load_array(segment.folder / "probe-scores.npy") for segment in index.segments]
-    best = np.concatenate([np.empty((0, len(probes))), *of_segments])[index.slots]
+    best = np.concatenate([np.empty((0, len(probes)), np.float32), *of_segments])[index.slots]
     similarities, agreements = [], []
     for text, vector, of_lessons in zip(weak.PROBES, probes, best.T, strict=True):
         lessons, scores = _hits(index, vector, _best(of_lessons, weak.HITS))
@@ -76,10 +76,18 @@ def _hits(index: Index, vector: Vectors, lessons: Indices) -> tuple[Indices, Flo
 def _sample(index: Index) -> Vectors:
     """Chunks and descriptions, drawn by the hashes of their texts."""
     sources = [(index.course_vectors, index.course_keys, np.arange(len(index.courses)))]
-    for part in index.scope(None).parts:
-        live = part.rows(np.arange(part.size))
-        sources.append((part.segment.vectors, part.segment.keys[live], live))
-    everything = np.concatenate([keys for _, keys, _ in sources])
-    place = min(_SAMPLE, len(everything)) - 1
-    last = np.partition(everything, place)[place]
-    return np.concatenate([vectors[rows[keys <= last]] for vectors, keys, rows in sources])
+    sources += [(p.segment.vectors, p.segment.keys, _lowest(p)) for p in index.scope(None).parts]
+    drawn = np.concatenate([keys[rows] for _, keys, rows in sources])
+    last = np.sort(drawn)[:_SAMPLE][-1]
+    return np.concatenate([vectors[rows[keys[rows] <= last]] for vectors, keys, rows in sources])
+
+
+def _lowest(part: Part) -> Indices:
+    """Live rows, among them those with the lowest keys. Keys are spread evenly, so few are read."""
+    keys, wanted = part.segment.keys, min(_SAMPLE, part.size)
+    bound = 2**64 * _SAMPLE // part.size
+    while True:
+        bound = min(2 * bound, 2**64 - 1)
+        rows = np.flatnonzero(keys <= np.uint64(bound))
+        if len(rows := rows[part.holds(rows)]) >= wanted:
+            return rows

@@ -14,6 +14,7 @@ import numpy as np
 
 from rageear.errors import StoreError
 from rageear.progress import track
+from rageear.ranking.aggregate import Indices
 from rageear.retrieval.arrays import Keys, Vectors
 from rageear.retrieval.segment import text_keys
 
@@ -30,6 +31,13 @@ def is_sound(vectors: Vectors) -> Any:
     """For each vector, whether it still has unit length, which damage seldom leaves it."""
     with np.errstate(all="ignore"):
         return np.abs(np.einsum("...i,...i", vectors, vectors) - 1) < 1e-3
+
+
+def _candidates(wanted: Keys, keys: Keys) -> Indices:
+    """The places of the ``keys`` that end like one of ``wanted``. ``np.isin`` would sort all."""
+    marked = np.zeros(2**16, dtype=bool)
+    marked[wanted.astype(np.uint16)] = True
+    return np.flatnonzero(marked[keys.astype(np.uint16)])
 
 
 class Embedder:
@@ -55,7 +63,7 @@ class Embedder:
         vectors = np.empty((len(texts), self._dimensions), dtype=np.float32)
         missing = np.arange(len(texts))
         for known_keys, known_vectors in self._known:
-            rows = np.flatnonzero(np.isin(known_keys, keys[missing]))
+            rows = _candidates(keys[missing], known_keys)
             row_of = dict(zip(known_keys[rows].tolist(), rows.tolist(), strict=True))
             found = np.array([row_of.get(key, -1) for key in keys[missing].tolist()], dtype=np.intp)
             filled = missing[found >= 0]

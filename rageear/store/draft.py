@@ -63,6 +63,14 @@ class Draft:
         self._deleted: set[Triple] = set()
         self._infer_afresh = False
 
+    def close(self) -> None:
+        """Let go of the files now, whoever still refers to the draft.
+
+        Oxigraph has no other way to close, and takes a second over it once its folder is gone.
+        """
+        del self.dataset.store
+        self.base = None
+
     def insert(self, quads: Iterable[Quad]) -> None:
         quads = list(quads)
         for graph in {quad.graph_name for quad in quads}:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from rageear import languages, validation
-from rageear.curriculum import satisfiability
 from rageear.curriculum.rules import RULE_PROPERTIES
 from rageear.encoding import models
 from rageear.errors import InvalidData, ModelError, Problem
@@ -56,8 +55,9 @@ def write(
     """
     with versions.writing() as scratch:
         try:
-            # In a call of its own, so that the draft is closed before its files are deleted.
-            outcome = _write(versions, scratch, summary, edit, dry_run=dry_run)
+            with closing(Draft(scratch / "work", _latest(versions))) as draft:
+                edit(draft)
+                outcome = _finish(versions, draft, scratch / "version", summary, dry_run=dry_run)
         except (OSError, RuntimeError) as error:  # Oxigraph's, for damage and a full disk alike
             if versions.numbers() and not all(
                 map(is_derived, checksums.damaged(versions.current().folder))
@@ -69,11 +69,13 @@ def write(
     return outcome
 
 
-def _write(
-    versions: Versions, scratch: Path, summary: str, edit: Callable[[Draft], None], *, dry_run: bool
+def _latest(versions: Versions) -> Snapshot | None:
+    return Snapshot(versions.current()) if versions.numbers() else None
+
+
+def _finish(
+    versions: Versions, draft: Draft, folder: Path, summary: str, *, dry_run: bool
 ) -> Outcome:
-    draft = Draft(scratch / "work", Snapshot(versions.current()) if versions.numbers() else None)
-    edit(draft)
     _check(draft)
     changes = draft.dataset.changes
     if not (changes or draft.must_publish):
@@ -87,7 +89,6 @@ def _write(
     notes = orphans.notes(draft)
     if dry_run:
         return Outcome(None, added, removed, notes=notes)
-    folder = scratch / "version"
     folder.mkdir()
     with _index(versions, draft, touched, folder / "index") as embedded:
         draft.schema.save(folder)
@@ -116,6 +117,8 @@ def _check(draft: Draft) -> None:
         raise refusal(report, datasets, draft.origins)
     refusals = inconsistencies or draft.undeleted()
     if not refusals and any(quad.predicate in RULE_PROPERTIES for quad in dataset.changes):
+        from rageear.curriculum import satisfiability
+
         refusals = satisfiability.problems(dataset)
     if refusals:
         raise InvalidData(refusals)

@@ -83,12 +83,28 @@ def test_a_version_is_synced_before_the_rename_that_publishes_it(university, mon
 
 def test_a_refused_write_leaves_no_trace_and_does_not_hinder_the_next(university):
     before = contents(university.versions.root)
-    with pytest.raises(InvalidData) as refusal:  # its traceback keeps the draft open
+    with pytest.raises(InvalidData) as refusal:  # its traceback keeps the draft
         university.update("INSERT DATA { <urn:c> a rg:Course }")
 
     assert contents(university.versions.root) == before
     assert note(university, "a").version == 2
     assert refusal.value.problems
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_draft_that_is_still_referred_to_keeps_no_file_open(university, monkeypatch):
+    monkeypatch.setenv("RAGEEAR_KEEP_VERSIONS", "1")
+    drafts = []
+
+    def edit(draft):
+        drafts.append(draft)
+        draft.insert([Quad(NamedNode("urn:a"), RDFS.label, Literal("a"))])
+
+    university.write("note", edit)
+
+    opened = [os.path.realpath(link) for link in Path("/proc/self/fd").iterdir()]
+    assert [path for path in opened if str(university.versions.root) in path] == []
+    assert university.versions.numbers() == [2]
 
 
 def test_a_refused_first_write_removes_the_folders_that_it_made(tmp_path):
