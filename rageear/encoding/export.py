@@ -13,6 +13,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from onnxruntime.quantization import quantize_dynamic
 from sentence_transformers import SentenceTransformer
@@ -21,6 +22,7 @@ from tokenizers import Tokenizer
 from rageear.encoding import original
 from rageear.encoding.models import Backend, ModelCard
 from rageear.encoding.onnx_model import OnnxModel, Vectors, load_tokenizer
+from rageear.encoding.traceable import Traceable
 from rageear.errors import ModelError
 
 _LEAST_COSINE = 0.98
@@ -41,18 +43,6 @@ _PASSAGES = (
     "今天我们讨论海洋如何储存热量。",
     "Any questions before the break? No? Then hand in the problem set, and we go on at ten. " * 5,
 )
-
-
-class _WholeModel(torch.nn.Module):
-    """The model with its pooling, for one text: with no padding, it needs no attention mask."""
-
-    def __init__(self, model: SentenceTransformer) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        vector: torch.Tensor = self.model({"input_ids": ids})["sentence_embedding"]
-        return vector
 
 
 def export(name: str, folder: Path) -> None:
@@ -102,7 +92,7 @@ def _write_onnx(model: SentenceTransformer, ids: list[int], folder: Path) -> Non
     full.parent.mkdir()
     small.parent.mkdir()
     torch.onnx.export(
-        _WholeModel(model).eval(),
+        Traceable(model).eval(),
         (torch.tensor([ids]),),
         str(full),
         input_names=["ids"],
@@ -118,6 +108,7 @@ def _write_onnx(model: SentenceTransformer, ids: list[int], folder: Path) -> Non
         per_channel=True,
         reduce_range=True,  # without VNNI, full-range weights overflow the 16-bit sums
         use_external_data_format=True,
+        extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},  # of what attention returns
     )
 
 
