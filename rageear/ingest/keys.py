@@ -19,6 +19,7 @@ from rageear.vocabulary import RDF, RG, Node
 
 _MOST_HINTS = 20
 """Each takes a search through all keys."""
+_MOST_LOOKUPS = 200
 
 
 class Register:
@@ -26,22 +27,24 @@ class Register:
 
     def __init__(self, keys: Keys, kind: str, key: NamedNode) -> None:
         self.nodes: dict[str, Node] = {}
+        """Holds at least each key that a method has returned; all keys, once one is declared."""
         self._keys = keys
         self._kind = kind
         self._spellings: defaultdict[str, set[str]] = defaultdict(set)
         self._hints: dict[str, str] = {}
-        for row in keys.dataset.select(f"SELECT * {{ ?node {key} ?key }}", private=True):
-            self._put(row["key"].value, row["node"])
+        self._predicate = key
+        self._has_all = False
 
     def spelling(self, key: str) -> str | None:
         """The known key that ``key`` stands for, in whatever case and spacing it is typed."""
-        if key in self.nodes:
+        if key in self.nodes or self._look_up(key):
             return key
         same = self._spellings.get(folded(key), ())
         return next(iter(same)) if len(same) == 1 else None
 
     def declare(self, key: str, *, exactly: bool = False) -> str:
         """Make ``key`` known if it is new, and return its spelling."""
+        self._read_all()
         if key not in self.nodes and (exactly or not self.spelling(key)):
             self._put(key, self._keys.mint(self._kind, key))
         return self.spelling(key) or key
@@ -59,6 +62,22 @@ class Register:
             message = f'there is no {self._kind} "{key[:60]}".{self._hints.get(key, "")}'
             self._keys.report.refuse(where, message)
         return known
+
+    def _look_up(self, key: str) -> bool:
+        """A table that names a few keys, as they are spelled, need not wait for all the others."""
+        if not self._has_all and len(self.nodes) < _MOST_LOOKUPS:
+            for node in self._keys.dataset.subjects(self._predicate, Literal(key), private=True):
+                self._put(key, node)
+        if key not in self.nodes:
+            self._read_all()
+        return key in self.nodes
+
+    def _read_all(self) -> None:
+        if not self._has_all:
+            self._has_all = True
+            query = f"SELECT * {{ ?node {self._predicate} ?key }}"
+            for row in self._keys.dataset.select(query, private=True):
+                self._put(row["key"].value, row["node"])
 
     def _put(self, key: str, node: Node) -> None:
         self.nodes[key] = node
