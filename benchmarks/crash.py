@@ -22,8 +22,9 @@ import rageear
 from rageear.encoding.encoder import encoder_for
 from rageear.encoding.models import ENGLISH_MODEL
 from rageear.ingest import apply, importer  # noqa: F401
+from rageear.maintenance import check  # noqa: F401
 from rageear.schema import Schema
-from rageear.store import check, checksums, indexing, update, write  # noqa: F401
+from rageear.store import checksums, indexing, update, write  # noqa: F401
 from rageear.store.versions import Versions
 
 KINDS = ("import", "update", "prune")

@@ -12,16 +12,16 @@ from typing import IO, TYPE_CHECKING, Any
 
 from rageear import settings
 from rageear.errors import InputError
-from rageear.store import copies
+from rageear.maintenance import copies
 from rageear.store.versions import Manifest, Versions
 
 if TYPE_CHECKING:
     from pyoxigraph import Triple
 
     from rageear.ingest.report import ImportReport
+    from rageear.maintenance.check import Findings
     from rageear.querying.results import Solutions
     from rageear.recommending.answer import Answer
-    from rageear.store.check import Findings
     from rageear.store.draft import Draft
     from rageear.store.snapshot import Snapshot
     from rageear.store.write import Outcome
@@ -155,17 +155,24 @@ class University:
 
     def reindex(self, model: str | None = None, *, cluster: str | None = None) -> Outcome:
         """Rebuild the index from the graph; with another model, embed everything anew."""
-        from rageear.store.reindex import reindex
+        from rageear.maintenance.reindex import reindex
 
         self.status()  # raises if there is no store
         return self.write("reindex", lambda draft: reindex(draft, model), cluster=cluster)
+
+    def rebase(self, base_iri: str) -> Outcome:
+        """Move the store's IRIs to another base, such as its public address."""
+        from rageear.maintenance.rebase import rebase
+
+        self.status()
+        return self.write("rebase", lambda draft: rebase(draft, base_iri))
 
     def forget(self, student: str, *, deleted: bool = False) -> Outcome:
         """Erase a student from this store's disk, which ends all of its earlier versions.
 
         ``deleted`` accepts an id that the store no longer has, and erases what is left of it.
         """
-        from rageear.store.forget import erase
+        from rageear.maintenance.forget import erase
 
         self.status()
         outcome = self.write("forget", lambda draft: erase(draft, student, deleted=deleted))
@@ -197,7 +204,7 @@ class University:
 
         With ``repair``, a faulty index is rebuilt, and the findings are of the new version.
         """
-        from rageear.store import check
+        from rageear.maintenance import check
         from rageear.store.snapshot import Snapshot
 
         findings = check.check(Snapshot(self.versions.current()))

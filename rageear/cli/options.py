@@ -14,6 +14,9 @@ store_option = click.option(
     help="The store. By default RAGEEAR_STORE, or else ./rageear-store.",
 )
 model_option = click.option("--model", help="A sentence-transformers model, by name or folder.")
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Embed on the workers of this Dask scheduler."
+)
 dry_run_option = click.option(
     "--dry-run", is_flag=True, help="Show the effect, and change nothing."
 )

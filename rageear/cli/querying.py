@@ -14,19 +14,8 @@ from rageear.cli.options import dry_run_option, pairs, store_option
 from rageear.cli.output import counted, say, say_table
 from rageear.errors import InputError
 
-_FORMATS = [
-    "table",
-    "json",
-    "xml",
-    "csv",
-    "tsv",
-    "turtle",
-    "jsonld",
-    "rdfxml",
-    "ntriples",
-    "trig",
-    "nquads",
-]
+_TABLE_FORMATS = ["table", "json", "xml", "csv", "tsv"]
+_RDF_FORMATS = ["turtle", "jsonld", "rdfxml", "ntriples", "trig", "nquads"]
 
 
 @click.command()
@@ -34,7 +23,9 @@ _FORMATS = [
 @click.argument("parameters", nargs=-1, metavar="[NAME=VALUE]...")
 @store_option
 @click.option(
-    "--format", type=click.Choice(_FORMATS), help="By default table, or turtle for triples."
+    "--format",
+    type=click.Choice(_TABLE_FORMATS + _RDF_FORMATS),
+    help="By default table, or turtle for triples.",
 )
 @click.option(
     "--show-query", is_flag=True, help="Print the query in plain SPARQL, and do not run it."
@@ -86,9 +77,9 @@ def query(
 def update(sparql: str, store: Path | None, dry_run: bool) -> None:
     """Run a SPARQL Update. It is validated, and takes effect whole or not at all."""
     university = rageear.open(store)
-    if not university.versions.numbers():
-        say(f"There is no store at {university.versions.root} yet, so this starts one.", err=True)
     outcome = university.update(_file_or_text(sparql), dry_run=dry_run)
+    if outcome.version == 1:  # perhaps a mistyped --store
+        say(f"There was no store at {university.versions.root}, so this started one.", err=True)
     added, removed = counted(outcome.added, "triple"), f"{outcome.removed:,}"
     if dry_run:
         say(f"Would add {added} and remove {removed}. Nothing was changed.")

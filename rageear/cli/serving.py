@@ -58,7 +58,7 @@ def serve(store: Path | None, host: str, port: int, workers: int | None) -> None
 @store_option
 def rebase(base_iri: str, store: Path | None) -> None:
     """Move the store's IRIs to its public address, such as https://courses.example.edu/."""
-    from rageear.store import rebase as moving
+    from rageear.maintenance import rebase as moving
 
     university = rageear.open(store)
     old = university.status().base_iri

@@ -9,8 +9,7 @@ import click
 
 import rageear
 from rageear import settings
-from rageear.cli.importing import cluster_option
-from rageear.cli.options import model_option, store_option, text_or_json_option
+from rageear.cli.options import cluster_option, model_option, store_option, text_or_json_option
 from rageear.cli.output import counted, say, say_json
 
 _STATUS = ("number", "created", "format", "base_iri", "model", "demo", "role", "counts")

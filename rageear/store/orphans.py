@@ -6,8 +6,9 @@ from typing import Any
 
 from rageear.store.draft import Draft
 from rageear.store.problems import PARTS, describe
+from rageear.vocabulary import RDF, Node
 
-REMOVAL = "DELETE { ?part ?p ?o } WHERE { SERVICE rgq:orphans { } ?part ?p ?o }"
+_REMOVAL = "DELETE { ?part ?p ?o } WHERE { SERVICE rgq:orphans { } ?part ?p ?o }"
 _NAMED = 3
 
 
@@ -18,7 +19,8 @@ def notes(draft: Draft) -> list[str]:
     left = {
         link.object
         for link in cut
-        if any(dataset.asserted(link.object))
+        if isinstance(link.object, Node)
+        and dataset.has(link.object, RDF.type)
         and not dataset.has(None, link.predicate, link.object, private=True)
     }
     if not (left and draft.base):
@@ -28,5 +30,5 @@ def notes(draft: Draft) -> list[str]:
     names += [f"and {len(left) - _NAMED:,} more"] * (len(left) > _NAMED)
     return [
         f"These now belong to nothing, but stay in the graph with their parts: {'; '.join(names)}. "
-        f"`rageear query orphans` lists all such, and this update deletes them: {REMOVAL}"
+        f"`rageear query orphans` lists all such, and this update deletes them: {_REMOVAL}"
     ]

@@ -17,13 +17,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO, Literal
+from typing import Literal
 
 from rageear import settings
 from rageear.errors import AccessError, StoreError
 from rageear.store import checksums
 from rageear.store.checksums import Checksums
 from rageear.store.disk import sync
+from rageear.store.lock import write_lock
 
 log = logging.getLogger(__name__)
 
@@ -106,7 +107,6 @@ class Versions:
         self._folder = self.root / "versions"
         self._scratch = self.root / "scratch"
         self._pruned = self.root / "pruned"
-        self._lock = self.root / "write.lock"
 
     def numbers(self) -> list[int]:
         try:
@@ -151,10 +151,10 @@ class Versions:
         keep = max(1, settings.get("keep_versions")) if role == "primary" else 1
         self._admit(role)  # before anything is touched
         try:
-            with self._locked():
+            with write_lock(self._folder):
                 self._admit(role)
                 self._tidy(keep)  # after a writer that was killed, and to make room
-                # A new name each time: an earlier draft may still be open in this process.
+                # A new name each time: a traceback may still hold an earlier draft's graph open.
                 scratch = self._scratch / uuid.uuid4().hex
                 self._scratch.mkdir(mode=0o700, exist_ok=True)
                 scratch.mkdir()
@@ -210,48 +210,6 @@ class Versions:
                 f"The folder {self.root.name} is a {kind}. {advice} Nothing was changed."
             )
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        """Hold the writer's lock, on a store that is made if need be, and unmade if left empty."""
-        while True:
-            made = self._create()
-            with self._lock.open("a") as lock:
-                _wait_for(lock)
-                if not (os.fstat(lock.fileno()).st_nlink and self._folder.is_dir()):
-                    continue  # the writer before us has unmade the store, and its lock with it
-                try:
-                    yield
-                    return
-                finally:
-                    self._unmake(made)
-                    fcntl.flock(lock, fcntl.LOCK_UN)  # closing is not enough after a fork
-
-    def _create(self) -> list[Path]:
-        """Return the folders that had to be made, innermost first, ``versions/`` apart."""
-        if self._folder.is_dir():
-            return []
-        # Another first writer may have just made the versions' folder.
-        if self.root.is_file() or (self._entries() and not self._folder.is_dir()):
-            raise StoreError(f"{self.root} holds other files. Name a new or empty folder.")
-        made = [folder for folder in (self.root, *self.root.parents) if not folder.exists()]
-        self.root.mkdir(parents=True, exist_ok=True)
-        self._folder.mkdir(mode=0o700, exist_ok=True)  # student records are for the owner alone
-        sync(self.root)
-        sync(self.root.parent)
-        return made
-
-    def _unmake(self, made: list[Path]) -> None:
-        """Leave no trace of a first write that published nothing, unless its vectors wait here."""
-        with suppress(OSError):  # only empty folders go
-            if self._entries() <= {self._folder.name}:
-                self._folder.rmdir()
-                self._lock.unlink()
-                for folder in made:
-                    folder.rmdir()
-
-    def _entries(self) -> set[str]:
-        return {path.name for path in self.root.glob("[!.]*")} - {"lost+found", self._lock.name}
-
     def _tidy(self, keep: int) -> None:
         """Delete drafts, and versions that are neither kept nor open. This never fails a write."""
         for leftover in (self._scratch, self._pruned):
@@ -275,14 +233,6 @@ class Versions:
 
     def _path(self, number: int) -> Path:
         return self._folder / f"{number:08}"
-
-
-def _wait_for(lock: IO[str]) -> None:
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        log.info("Waiting for another write to this store to finish…")
-        fcntl.flock(lock, fcntl.LOCK_EX)
 
 
 def is_derived(file: str) -> bool:

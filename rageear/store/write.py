@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rageear import languages, validation
+from rageear import languages
 from rageear.curriculum.rules import RULE_PROPERTIES
 from rageear.encoding import models
 from rageear.errors import InvalidData, ModelError, Problem
@@ -22,6 +22,7 @@ from rageear.store.draft import Draft
 from rageear.store.problems import describe, refusal
 from rageear.store.snapshot import Snapshot, damaged_graph
 from rageear.store.versions import GO_BACK, DamagedVersion, Versions, is_derived
+from rageear.validation import validate
 from rageear.vocabulary import MANAGED_GRAPHS, RG, Node
 
 log = logging.getLogger(__name__)
@@ -59,9 +60,8 @@ def write(
                 edit(draft)
                 outcome = _finish(versions, draft, scratch / "version", summary, dry_run=dry_run)
         except (OSError, RuntimeError) as error:  # Oxigraph's, for damage and a full disk alike
-            if versions.numbers() and not all(
-                map(is_derived, checksums.damaged(versions.current().folder))
-            ):
+            damaged = checksums.damaged(versions.current().folder) if versions.numbers() else []
+            if not all(map(is_derived, damaged)):
                 raise damaged_graph(versions.current(), error) from error
             raise
     for note in outcome.notes:
@@ -106,15 +106,11 @@ def _check(draft: Draft) -> None:
         inconsistencies = error.problems  # a shape may say the same thing in plainer words
     dataset = draft.dataset
     same_schema = draft.base and draft.base.manifest.schema_digest == draft.schema.digest
-    if same_schema and not dataset.changes:
-        report = None
-    else:
-        report = validation.validate(
-            dataset, draft.schema, dataset.changes if same_schema else None
-        )
-    if report and not report.conforms:
-        datasets: list[Dataset] = [dataset, draft.base.dataset] if draft.base else [dataset]
-        raise refusal(report, datasets, draft.origins)
+    if dataset.changes or not same_schema:
+        report = validate(dataset, draft.schema, dataset.changes if same_schema else None)
+        if not report.conforms:
+            before = [draft.base.dataset] if draft.base else []
+            raise refusal(report, [dataset, *before], draft.origins)
     refusals = inconsistencies or draft.undeleted()
     if not refusals and any(quad.predicate in RULE_PROPERTIES for quad in dataset.changes):
         from rageear.curriculum import satisfiability

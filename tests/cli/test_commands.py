@@ -113,6 +113,15 @@ def test_reading_a_missing_store_says_how_to_make_one(empty, command):
     assert not empty.versions.root.exists()
 
 
+def test_an_update_says_when_it_has_started_a_store(empty, command):
+    said = [
+        command(empty, "update", f"INSERT DATA {{ <urn:a> <urn:b> {n} }}", *options).stderr
+        for n, options in enumerate([["--dry-run"], [], []])
+    ]
+
+    assert ["started one" in text for text in said] == [False, True, False]
+
+
 def test_help_and_status_import_nothing_heavy(demo):
     script = f"""
 import sys

@@ -7,7 +7,7 @@ import pytest
 
 import rageear
 
-from .stores import add_lesson, values
+from ..stores import add_lesson, values
 
 FOLDER = Path(__file__).parent / "format-1"
 CREDITS = 'SELECT ?credits { [] rg:code "M1" ; rg:credits ?credits }'

@@ -9,7 +9,7 @@ import pytest
 import rageear
 from rageear.errors import StoreError
 
-from .stores import add_lesson, python, values
+from ..stores import add_lesson, python, values
 
 CHUNK = "SELECT ?text { <urn:new:1> rg:text ?text }"
 

@@ -18,7 +18,7 @@ from rageear.store import graph_files
 from rageear.store.versions import FORMAT
 from rageear.vocabulary import RDFS
 
-from .stores import COMMENTS, contents, note, notes, python, values
+from ..stores import COMMENTS, contents, note, notes, python, values
 
 ALL = "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"
 

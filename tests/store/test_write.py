@@ -8,7 +8,7 @@ import rageear
 from rageear.reasoning.layer import Layer
 from rageear.vocabulary import OWL, RG
 
-from .stores import python, values
+from ..stores import python, values
 
 LAVA, FUGUE = "Magma rises and the volcano erupts.", "Bach wrote a fugue in four voices."
 BEST = """SELECT ?code ?text {{

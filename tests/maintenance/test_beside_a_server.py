@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import rageear
 
 from ..endpoint.servers import ADVISER, running
-from .stores import note
+from ..stores import note
 
 
 def test_a_served_replica_moves_on_and_forgets_without_a_failed_request(university, tmp_path):

@@ -1,4 +1,4 @@
-"""What the tests of the store share."""
+"""What the tests of the store and of its maintenance share."""
 
 import subprocess
 import sys

@@ -5,16 +5,11 @@ import io
 import pytest
 
 from rageear.errors import InputError, InvalidData
-from rageear.store.rebase import rebase
 
 OLD, NEW = "http://localhost:8000/", "https://example.edu/courses/"
 PREFIXES = """@prefix rg: <https://w3id.org/rageear/ontology#> .
 @prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix sh: <http://www.w3.org/ns/shacl#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> ."""
-
-
-def move(university, base=NEW):
-    return university.write("rebase", lambda draft: rebase(draft, base))
 
 
 def exported(university):
@@ -30,7 +25,7 @@ def test_all_moves_nothing_is_embedded_and_importing_again_changes_nothing(unive
     university.update("INSERT DATA { <course/HI150> rg:offeredIn 'Summer' }")
     before, answer = exported(university), university.recommend("neural networks", student="S2")
 
-    assert move(university).embedded == 0
+    assert university.rebase(NEW).embedded == 0
 
     assert set(exported(university).splitlines()) == set(before.replace(OLD, NEW).splitlines())
     assert not any(OLD in str(quad) for quad in university.snapshot().dataset.store)
@@ -55,7 +50,7 @@ def test_an_extension_moves_and_stays_in_force(empty, folder):
         }
     )
     empty.import_files(source)
-    move(empty)
+    empty.rebase(NEW)
     assert empty.query(f"ASK {{ <{NEW}room/1> a <{NEW}extension#Room> }}")
     assert not any(OLD in str(quad) for quad in empty.snapshot().dataset.store)
     with pytest.raises(InvalidData):
@@ -68,7 +63,7 @@ def test_an_extension_moves_and_stays_in_force(empty, folder):
 def test_blank_nodes_from_a_file_are_recognised_after_the_move(empty, folder):
     source = folder({"rooms.ttl": "<room/1> <has> [ <seats> 30 ] . [] <near> <room/1> ."})
     empty.import_files(source)
-    move(empty)
+    empty.rebase(NEW)
     before = exported(empty)
     empty.import_files(source)
     assert exported(empty) == before
@@ -78,7 +73,7 @@ def test_a_move_that_breaks_a_shape_is_refused(empty, folder):
     shape = """<urn:shape> a sh:NodeShape ; sh:targetSubjectsOf <urn:p> ; sh:pattern "^http:" ."""
     empty.import_files(folder({"a.ttl": f"{PREFIXES} {shape} <a> <urn:p> 1 ."}))
     with pytest.raises(InvalidData):
-        move(empty)
+        empty.rebase(NEW)
     assert empty.status().base_iri == OLD
 
 
@@ -86,7 +81,7 @@ def test_a_move_that_breaks_a_shape_is_refused(empty, folder):
 def test_a_move_that_would_merge_things_or_make_a_student_is_refused(empty, path):
     empty.update(f"INSERT DATA {{ <a> <urn:p> 1 . <{NEW}{path}> <urn:p> 2 }}")
     with pytest.raises(InputError, match="already uses"):
-        move(empty)
+        empty.rebase(NEW)
 
 
 def test_the_command_moves_beneath_the_old_base_and_checks_its_argument(command, empty):

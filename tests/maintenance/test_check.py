@@ -9,7 +9,7 @@ from rageear.errors import StoreError
 from rageear.store import checksums
 from rageear.store.update import run_update
 
-from .stores import add_lesson, largest, note, rot
+from ..stores import add_lesson, largest, note, rot
 
 VECTORS = "index/*/vectors.npy"
 THREE_CHUNKS = """INSERT DATA { <urn:l> a rg:Lesson ; rdfs:label "Rocks" ; rg:hasChunk

@@ -8,7 +8,7 @@ import rageear
 from rageear.errors import InputError, StoreError
 from rageear.store import checksums
 
-from .stores import add_lesson, contents, largest, note, notes, rot
+from ..stores import add_lesson, contents, largest, note, notes, rot
 
 VOLCANOES = "Magma rises, and the volcano erupts with lava and ash."
 

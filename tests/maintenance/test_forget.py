@@ -4,7 +4,7 @@ from pyoxigraph import Store
 import rageear
 from rageear.errors import InputError, StoreError
 
-from .stores import note, values
+from ..stores import note, values
 
 # Unlike any other text, so that compression cannot replace them by references to it.
 ID, NAME, STREET, REVIEW = "ZQ7KX9W", "Xyqvz Jwkpfh", "Qjxzvk", "Wvzqkj"
@@ -80,7 +80,7 @@ def test_what_imports_remember_of_a_deleted_result_is_erased_too(enrolled):
 
 
 def test_nothing_leads_back_to_a_forgotten_student(enrolled, tmp_path, monkeypatch):
-    monkeypatch.setattr("rageear.store.copies._PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("rageear.maintenance.copies._PATIENCE_SECONDS", 0.2)
     enrolled.backup(tmp_path / "backup")
     reader = enrolled.versions.current()
     with pytest.raises(StoreError, match="not yet from the disk"):

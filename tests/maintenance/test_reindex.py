@@ -3,7 +3,7 @@ import pytest
 from rageear.encoding.models import ENGLISH_MODEL
 from rageear.errors import ModelError
 
-from .stores import values
+from ..stores import values
 
 SHORT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 """It reads 256 tokens, and the default reads 512."""
