@@ -22,7 +22,8 @@ from rageear.api import University
 from rageear.endpoint.workers.messages import ORDER, Channel, Order
 from rageear.endpoint.workers.worker import Worker
 from rageear.errors import RageearError
-from rageear.retrieval.sieve import Graph, Sieve
+from rageear.retrieval.graph import Graph
+from rageear.retrieval.sieve import Sieve
 from rageear.store.snapshot import Snapshot
 from rageear.store.versions import Versions
 

@@ -42,7 +42,7 @@ class _Attention(torch.autograd.Function):
     def forward(
         _: Any, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, heads: int
     ) -> torch.Tensor:
-        by_head = (x.unflatten(-1, (heads, -1)).transpose(1, 2) for x in (query, key, value))
+        by_head = (torch.unflatten(x, -1, (heads, -1)).transpose(1, 2) for x in (query, key, value))
         return torch.nn.functional.scaled_dot_product_attention(*by_head).transpose(1, 2).flatten(2)
 
     @staticmethod

@@ -17,9 +17,10 @@ from numpy.typing import NDArray
 from rageear.ranking import hybrid
 from rageear.ranking.aggregate import Floats, Indices, Membership
 from rageear.ranking.weak import Calibration
+from rageear.retrieval.arrays import Keys, Vectors, damaged, load_array
 from rageear.retrieval.lexicon import Lexicon
 from rageear.retrieval.question import Question
-from rageear.retrieval.segment import Keys, Segment, Vectors, damaged, load_array
+from rageear.retrieval.segment import Segment
 
 if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder
@@ -51,9 +52,9 @@ class Layout:
 class Index:
     """Rows are numbered through all segments; courses and lessons are numbered from 0 too."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, layout: Layout | None = None) -> None:
         self.folder = folder
-        self.layout = Layout.load(folder)
+        self.layout = layout or Layout.load(folder)
         self.segments = [Segment(folder / name) for name in self.layout.segments]
         self.offsets = [0, *accumulate(map(len, self.segments))]
         self.courses = list(self.layout.courses)
@@ -144,16 +145,14 @@ class Index:
     def _scope(self, courses: frozenset[str] | None) -> Scope:
         """The scope of the given courses, or of all. Other nodes among them are ignored."""
         chosen = np.full(len(self.courses), courses is None)
-        chosen[
-            [self.course_numbers[name] for name in self.course_numbers.keys() & (courses or ())]
-        ] = True
-        lessons = np.unique(self.membership.lessons[chosen[self.membership.courses]])
-        spans = self.spans[lessons[lessons < len(self.spans)]]
+        chosen[[n for n in map(self.course_numbers.get, courses or ()) if n is not None]] = True
+        lessons = np.zeros(self.membership.lesson_count, dtype=bool)
+        lessons[self.membership.lessons[chosen[self.membership.courses]]] = True
+        spans = self.spans.compress(lessons[: len(self.spans)], axis=0)
+        by_segment = np.split(spans, spans[:, 0].searchsorted(self.offsets[1:]))
         parts = [
-            Part(segment, start, spans[(spans[:, 0] >= start) & (spans[:, 0] < stop)] - start)
-            for segment, start, stop in zip(
-                self.segments, self.offsets, self.offsets[1:], strict=False
-            )
+            Part(segment, offset, own - offset)
+            for segment, offset, own in zip(self.segments, self.offsets, by_segment, strict=False)
         ]
         return Scope(chosen, [part for part in parts if part.size])
 
@@ -168,6 +167,7 @@ class Part:
         apart[1:-1] = spans[1:, 0] != spans[:-1, 1]
         self.runs: Indices = np.stack([spans[apart[:-1], 0], spans[apart[1:], 1]], axis=1)
         """Adjacent lessons, joined."""
+        self.pairs: list[list[int]] = self.runs.tolist()
         self._ends = np.cumsum(self.runs[:, 1] - self.runs[:, 0])
         self.size = int(self._ends[-1]) if len(spans) else 0
 

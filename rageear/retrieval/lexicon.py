@@ -12,7 +12,8 @@ import numpy as np
 
 from rageear.ranking import words
 from rageear.ranking.aggregate import Floats, Indices
-from rageear.retrieval.segment import Segment, load_array
+from rageear.retrieval.arrays import load_array
+from rageear.retrieval.segment import Segment
 
 _TITLE_WEIGHT = 10
 """A word of a lesson's title counts as this many spoken ones."""

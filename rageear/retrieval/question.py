@@ -14,8 +14,8 @@ from rageear.retrieval.scanning import dots
 
 if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder
+    from rageear.retrieval.arrays import Vectors
     from rageear.retrieval.index import Index
-    from rageear.retrieval.segment import Vectors
 
 
 class Question:

@@ -1,61 +1,83 @@
-"""Compare a vector with many. A scan waits on memory, so large segments also keep 8-bit codes."""
+"""Compare a vector with many. That waits on memory, so a large segment keeps smaller copies."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple
 
 import numkong
 import numpy as np
 from numpy.typing import NDArray
 
 from rageear import settings
+from rageear.retrieval.arrays import Vectors
+from rageear.retrieval.threads import side_by_side
 
 _BLOCK = 16_384
 _ROWS_PER_THREAD = 40_000
 """Fewer are scanned before another thread has started."""
+_MOST_LOST = 1 / 3
+"""The share of the variance that sketches may leave out."""
 
 
-def dots(vectors: NDArray[np.float32], vector: NDArray[np.float32]) -> NDArray[np.float32]:
+def dots(vectors: Vectors, vector: Vectors) -> Vectors:
     """``vectors @ vector``, without BLAS, whose idle threads would spin on the encoder's cores."""
-    products: NDArray[np.float32] = np.einsum("ij,j->i", vectors, vector)
+    products: Vectors = np.einsum("ij,j->i", vectors, vector)
     return products
 
 
-def encode(vectors: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """The codes, and the step of each dimension.
+def main_axes(vectors: Vectors) -> Vectors | None:
+    """Half as many directions as the vectors have dimensions; None if they would lose too much.
 
-    Each dimension is centred, which shifts every similarity alike and so keeps their order.
+    The vectors are not centred first: questions too lie mostly along the mean, so it counts most.
     """
-    low, high = vectors.min(axis=0), vectors.max(axis=0)
-    middle, steps = (low + high) / 2, np.maximum((high - low) / 254, np.float32(1e-9))
-    codes = np.empty(vectors.shape, dtype=np.int8)
-    for start in range(0, len(vectors), _BLOCK):
-        codes[start : start + _BLOCK] = np.rint((vectors[start : start + _BLOCK] - middle) / steps)
-    return codes, steps
+    sample = vectors[:: max(1, len(vectors) // _BLOCK)].astype(np.float64)
+    lost, kept = np.array_split(np.linalg.eigh(sample.T @ sample).eigenvectors.T, 2)
+    if (sample @ lost.T).var(axis=0).sum() > _MOST_LOST * sample.var(axis=0).sum():
+        return None
+    return np.ascontiguousarray(kept, dtype=np.float32)
 
 
-def rough_scores(
-    codes: NDArray[np.int8],
-    steps: NDArray[np.float32],
-    runs: Sequence[Sequence[int]],
-    vector: NDArray[np.float32],
-) -> NDArray[np.float32]:
-    """For each row of the runs, a number that rises and falls with its similarity to ``vector``."""
-    weights = vector * steps
-    question = np.rint(weights * (127 / max(np.abs(weights).max(), 1e-30))).astype(np.int8)[None]
+class Codes(NamedTuple):
+    """Vectors in 8 bits. Their scores rise and fall with similarity, on a scale of their own."""
 
-    def scan(some: list[slice]) -> NDArray[np.float32]:
-        products = (np.asarray(numkong.cdist(question, codes[rows], "dot"))[0] for rows in some)
-        return np.concatenate(list(products), dtype=np.float32)
+    values: NDArray[np.int8]
+    steps: Vectors
 
-    blocks = [
-        slice(a, min(a + _BLOCK, stop)) for start, stop in runs for a in range(start, stop, _BLOCK)
-    ]
-    threads = min(settings.threads(), sum(stop - start for start, stop in runs) // _ROWS_PER_THREAD)
-    if threads < 2:
-        return scan(blocks)
-    share = -(-len(blocks) // threads)
-    with ThreadPoolExecutor(threads) as pool:
-        shares = (blocks[start : start + share] for start in range(0, len(blocks), share))
-        return np.concatenate(list(pool.map(scan, shares)))
+    @classmethod
+    def of(cls, vectors: Vectors) -> Codes:
+        """Each dimension is centred, which shifts all similarities alike and keeps their order."""
+        low, high = vectors.min(axis=0), vectors.max(axis=0)
+        middle, steps = (low + high) / 2, np.maximum((high - low) / 254, np.float32(1e-9))
+        values = np.empty(vectors.shape, dtype=np.int8)
+        for start in range(0, len(vectors), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            values[block] = np.rint((vectors[block] - middle) / steps)
+        return cls(values, steps)
+
+    def scores(self, rows: NDArray[np.intp], vector: Vectors) -> Vectors:
+        return _scores(self._encoded(vector), [self.values.take(rows, axis=0)])
+
+    def scan(self, runs: Sequence[Sequence[int]], vector: Vectors) -> Vectors:
+        """The score of each row of the runs."""
+        question = self._encoded(vector)
+        blocks = [
+            self.values[start : min(start + _BLOCK, stop)]
+            for first, stop in runs
+            for start in range(first, stop, _BLOCK)
+        ]
+        threads = min(settings.threads(), sum(map(len, blocks)) // _ROWS_PER_THREAD) or 1
+        size = -(-len(blocks) // threads)
+        shares = [blocks[start : start + size] for start in range(0, len(blocks), size)]
+        return np.concatenate(side_by_side(partial(_scores, question), shares))
+
+    def _encoded(self, vector: Vectors) -> NDArray[np.int8]:
+        weights = vector * self.steps
+        code: NDArray[np.int8] = np.rint(weights * (127 / max(np.abs(weights).max(), 1e-30)))
+        return code.astype(np.int8)[None]
+
+
+def _scores(question: NDArray[np.int8], blocks: Sequence[NDArray[np.int8]]) -> Vectors:
+    products = [np.asarray(numkong.cdist(question, block, "dot"))[0] for block in blocks]
+    return np.concatenate(products, dtype=np.float32)

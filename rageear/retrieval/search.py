@@ -12,10 +12,10 @@ from rageear import settings, suggestions
 from rageear.errors import QueryError
 from rageear.ranking import aggregate, hybrid, weak
 from rageear.ranking.aggregate import Factors, Floats, Indices
+from rageear.retrieval.arrays import Vectors
 from rageear.retrieval.index import Index, Scope
 from rageear.retrieval.nearest import nearest
 from rageear.retrieval.question import Question
-from rageear.retrieval.segment import Vectors
 
 if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder

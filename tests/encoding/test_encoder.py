@@ -1,10 +1,15 @@
+import copy
+import io
 import json
 import os
 import subprocess
 import sys
+import warnings
 
 import numpy as np
+import onnx
 import pytest
+import torch
 
 from rageear.encoding import models
 from rageear.encoding.encoder import Encoder, encoder_for
@@ -32,6 +37,20 @@ def test_the_quantised_export_gives_the_originals_vectors_with_its_prefixes(enco
     assert encoder.card.backend == "int8"
     assert (ours * theirs).sum(axis=1).min() > 0.99
     assert (ours @ theirs.T).argmax(axis=1).tolist() == [0, 1, 2, 3]
+
+
+def test_attention_is_exported_as_one_operator_a_layer(original):
+    from rageear.encoding.traceable import Traceable
+
+    ids, file = torch.tensor([[101, 7592, 2088, 102]]), io.BytesIO()
+    traceable = Traceable(copy.deepcopy(original)).eval()
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(traceable, (ids,), file, opset_version=17, dynamo=False)
+
+    operators = [node.op_type for node in onnx.load_from_string(file.getvalue()).graph.node]
+    assert (operators.count("MultiHeadAttention"), operators.count("Softmax")) == (12, 0)
+    expected = original({"input_ids": ids})["sentence_embedding"]
+    assert torch.allclose(traceable(ids), expected, atol=1e-5)
 
 
 def test_a_vector_does_not_depend_on_its_neighbours(encoder):

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
+import psutil
 import pytest
 from pyoxigraph import Literal, NamedNode, Quad
 
@@ -51,7 +52,9 @@ def run(request, university, folder, monkeypatch):
     jobs = importlib.import_module("pool_jobs")
     with closing(Pool(university.versions.root, getattr(request, "param", 1))) as pool:
         pool.start()
-        yield lambda name: pool.run(Job(getattr(jobs, name), (), {}, writes=False), Lane.OWN)
+        yield lambda name, lane=Lane.OWN: pool.run(
+            Job(getattr(jobs, name), (), {}, writes=lane is Lane.WRITE), lane
+        )
 
 
 def add_large_lesson(draft):
@@ -76,12 +79,13 @@ def add_large_lesson(draft):
 
 
 def test_a_new_search_graph_is_loaded_once_by_the_parent_of_new_workers(run, university):
-    first = run("pid")
+    first, writer = run("pid"), run("pid", Lane.WRITE)
     university.update("INSERT DATA { <urn:small> <urn:write> 1 }")
     assert (run("pid"), run("graphs")) == (first, 0)
 
     university.write("large", add_large_lesson)
     assert run("pid") != first
+    eventually(lambda: not psutil.pid_exists(writer))  # it shares the old graphs
     (graph,) = university.snapshot().version.folder.rglob("graph.hnsw")
     graph.write_bytes(b"")  # a worker that loaded its own would now fail
     with pytest.raises(Refusal, match="crashed"):

@@ -1,31 +1,40 @@
-"""Retrieval against exact search, on a segment large enough to have a graph and codes."""
+"""Retrieval against exact search, on a segment large enough to have a sieve."""
 
+import shutil
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
+from rageear.errors import StoreError
+from rageear.retrieval import graph, scanning
 from rageear.retrieval import nearest as retrieval
-from rageear.retrieval import scanning
+from rageear.retrieval.graph import Graph
 from rageear.retrieval.index import Part, Scope
-from rageear.retrieval.segment import GRAPH_ROWS, Graph, Rows, Segment
+from rageear.retrieval.segment import SIEVE_ROWS, Rows, Segment
 
-TOPICS, K = 32, 50
-STARTS = np.linspace(0, GRAPH_ROWS, TOPICS + 1).astype(np.intp)
+TOPICS, DIMENSIONS, K = 32, 32, 50
+STARTS = np.linspace(0, SIEVE_ROWS, TOPICS + 1).astype(np.intp)
 
 
 def unit(vectors):
     return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
 
 
-@pytest.fixture(scope="module")
-def segment(tmp_path_factory):
-    """Each topic's rows lie together and are alike, and all share a direction, as E5's do."""
+@pytest.fixture(scope="module", params=[1, 0.3], ids=["as they are", "shortened"])
+def segment(request, tmp_path_factory):
+    """Each topic's rows lie together and are alike, and all share a direction, as E5's do.
+
+    The parameter is how much the later dimensions vary.
+    """
     rng = np.random.default_rng(0)
-    topics = rng.normal(size=(TOPICS, 24)).repeat(np.diff(STARTS), axis=0)
-    vectors = unit(2 + topics + rng.normal(size=topics.shape))
-    names = [f"<urn:{row}>" for row in range(GRAPH_ROWS)]
-    return Segment.write(tmp_path_factory.mktemp("index"), Rows(names, names, vectors, STARTS[:-1]))
+    topics = rng.normal(size=(TOPICS, DIMENSIONS)).repeat(np.diff(STARTS), axis=0)
+    spread = np.where(np.arange(DIMENSIONS) < 12, 1, request.param)
+    vectors = unit(2 + (0.5 * topics + rng.normal(size=topics.shape)) * spread)
+    names = [f"<urn:{row}>" for row in range(SIEVE_ROWS)]
+    made = Segment.write(tmp_path_factory.mktemp("index"), Rows(names, names, vectors, STARTS[:-1]))
+    assert len(made.sieve.sketch(vectors[0])) == (DIMENSIONS if request.param == 1 else 16)
+    return made
 
 
 @pytest.fixture
@@ -51,7 +60,9 @@ def recall(segment, topics, question):
 
 def mean_recall(segment, width):
     rng = np.random.default_rng(width)
-    questions = unit(segment.vectors[rng.choice(GRAPH_ROWS, 20)] + rng.normal(0, 0.1, (20, 24)))
+    questions = unit(
+        segment.vectors[rng.choice(SIEVE_ROWS, 20)] + rng.normal(0, 0.05, (20, DIMENSIONS))
+    )
     return np.mean(
         [recall(segment, rng.choice(TOPICS, width, replace=False), q) for q in questions]
     )
@@ -76,8 +87,28 @@ def test_a_wide_scope_that_leaves_out_the_questions_topic_loses_nothing(segment,
     assert graph_searches
 
 
+def test_a_segment_of_format_1_has_one_graph_and_no_sketches(segment, tmp_path, monkeypatch):
+    newer = shutil.ignore_patterns("graph-*", "axes.npy", "sketch-*")
+    folder = shutil.copytree(segment.folder, tmp_path / tmp_path.name, ignore=newer)
+    monkeypatch.setattr(graph, "_SHARDS", 1)
+    graph.write_graph(folder, segment.vectors)
+    (folder / "graph-0.hnsw").rename(folder / "graph.hnsw")
+
+    assert min(mean_recall(Segment(folder), width) for width in (8, TOPICS)) >= 0.98
+
+
+def test_half_a_graph_is_an_error_and_not_half_the_results(segment, tmp_path):
+    half = shutil.ignore_patterns("graph-1.hnsw")
+    folder = shutil.copytree(segment.folder, tmp_path / tmp_path.name, ignore=half)
+
+    with pytest.raises(StoreError, match="check --repair"):
+        mean_recall(Segment(folder), TOPICS)
+
+
 def test_asking_the_graph_for_more_than_it_can_reach_is_no_error(segment):
-    assert segment.graph.nearest(segment.vectors[0], GRAPH_ROWS + 1) is None
+    rows, _ = segment.sieve.graph.nearest(segment.vectors[0], SIEVE_ROWS + 1)
+
+    assert not len(rows)
 
 
 def test_a_scope_with_fewer_rows_than_asked_for_gives_them_all(segment):

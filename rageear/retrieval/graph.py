@@ -1,0 +1,82 @@
+"""A segment's HNSW graph, in hnswlib.
+
+One search cannot use two cores, so the even and the odd rows have a graph each. Both halves hold
+the same subjects, and so half the beam in each finds as much, in half the time.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from rageear import settings
+from rageear.errors import StoreError
+from rageear.progress import track
+from rageear.ranking.aggregate import Indices
+from rageear.retrieval.arrays import Vectors, damaged
+from rageear.retrieval.threads import side_by_side
+
+_SHARDS = 2
+_LINKS = 16
+_BUILD_BEAM = 200
+
+
+class Graph:
+    """Its labels are the segment's rows."""
+
+    def __init__(self, folder: Path, rows: int, dimensions: int) -> None:
+        self._shards = [_load(path, dimensions) for path in sorted(folder.glob("graph*.hnsw"))]
+        if sum(shard.element_count for shard in self._shards) != rows:
+            raise damaged(folder, ValueError("its graph lacks rows"))
+
+    @staticmethod
+    def open(folder: Path, rows: int, dimensions: int) -> Graph:
+        """It is loaded once in a process, whatever the version, and forked children share it."""
+        graph = _open.get(folder.name) or Graph(folder, rows, dimensions)
+        return _open.setdefault(folder.name, graph)
+
+    def nearest(self, vector: Vectors, beam: int) -> tuple[Indices, Vectors]:
+        """The rows in the beam, in no order, and their similarities; none if it is not filled."""
+        count = -(-beam // len(self._shards))
+        try:
+            found = side_by_side(lambda s: s.knn_query(vector, count, num_threads=1), self._shards)
+        except RuntimeError:
+            return np.empty(0, np.intp), np.empty(0, np.float32)
+        rows, distances = (np.concatenate(parts, axis=1)[0] for parts in zip(*found, strict=True))
+        return rows.astype(np.intp), 1 - distances
+
+
+_open: WeakValueDictionary[str, Graph] = WeakValueDictionary()
+
+
+def write_graph(folder: Path, vectors: Vectors) -> None:
+    for shard in range(_SHARDS):
+        # Neighbouring rows are alike, and a graph grown from them in order links up badly.
+        rows = np.random.default_rng(0).permutation(np.arange(shard, len(vectors), _SHARDS))
+        index = _empty(vectors.shape[1])
+        index.init_index(len(rows), M=_LINKS, ef_construction=_BUILD_BEAM)
+        label = f"Indexing, part {shard + 1} of {_SHARDS}, per cent"
+        for batch in track(np.array_split(rows, 100), 100, label):
+            index.add_items(vectors[batch], batch, num_threads=settings.cores())
+        path = folder / f"graph-{shard}.hnsw"
+        index.save_index(str(path))
+        if path.stat().st_size != index.index_file_size():  # hnswlib ignores write errors
+            raise StoreError("The search index could not be written in full. Is the disk full?")
+
+
+def _empty(dimensions: int) -> Any:
+    import hnswlib
+
+    return hnswlib.Index(space="ip", dim=dimensions)
+
+
+def _load(path: Path, dimensions: int) -> Any:
+    index = _empty(dimensions)
+    try:
+        index.load_index(str(path))
+    except RuntimeError as error:
+        raise damaged(path, error) from error
+    return index

@@ -1,0 +1,28 @@
+"""Share the work on one question among its threads."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from rageear import settings
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """``work`` on each item, in order. It gains only if ``work`` releases the GIL."""
+    if settings.threads() == 1:
+        return list(map(work, items))
+    others = _helpers(os.getpid()).map(work, items[1:])
+    return [work(items[0]), *others]
+
+
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """One pool for each process, since a forked child lacks its parent's threads."""
+    return ThreadPoolExecutor(settings.cores(), f"search-{process}")
