@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 from rageear.errors import QueryError
 
+# Names may hold anything beyond ASCII. As a range, that would take 15 ms to compile.
 _TOKEN = re.compile(
     r'''(?P<comment>\#[^\r\n]*)
       | (?P<iri><[^<>"{}|^`\x00-\x20]*+>)
       | (?P<string>"""(?:[^"\\]++|\\.|"(?!""))*+""" | \'\'\'(?:[^'\\]++|\\.|'(?!''))*+\'\'\'
                  | "(?:[^"\\\r\n]++|\\.)*+" | '(?:[^'\\\r\n]++|\\.)*+')
-      | (?P<variable>[?$][\w\x80-\U0010ffff]++)
+      | (?P<variable>[?$](?:\w++|[^\0-\x7f])++)
       | (?P<language>@[A-Za-z]++(?:-{1,2}[A-Za-z0-9]++)*+)
-      | (?P<name>(?:[A-Za-z_\x80-\U0010ffff][\w.\x80-\U0010ffff-]{0,200}+)?:
-                 (?:(?![.-])(?:[\w:%\x80-\U0010ffff-]|\\.|\.++(?=[\w:%\\\x80-\U0010ffff-]))*+)?)
+      | (?P<name>(?:(?:[A-Za-z_]|[^\0-\x7f])(?:[\w.-]|[^\0-\x7f]){0,200}+)?:
+                 (?:(?![.-])(?:[\w:%-]++|[^\0-\x7f]|\\.|\.++(?=[\w:%\\-]|[^\0-\x7f]))*+)?)
       | (?P<word>\w++)
       | (?P<sign>\S)''',
     re.VERBOSE | re.DOTALL,

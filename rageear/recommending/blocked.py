@@ -19,18 +19,19 @@ def rules_of(snapshot: Snapshot) -> Rules:
 
 
 def explain(
-    snapshot: Snapshot, answer: Answer, courses: list[Row], constraints: Constraints, top: int
+    snapshot: Snapshot,
+    answer: Answer,
+    courses: dict[str, list[Row]],
+    constraints: Constraints,
+    top: int,
 ) -> None:
     """Add the blocked courses that are in the ``top`` of all those in ``open-and-blocked.rq``."""
     rules = rules_of(snapshot)
     _note_claimed_grades(answer, rules, {code.value for code in constraints.values["passed"]})
-    rows: defaultdict[str, list[Row]] = defaultdict(list)
-    for row in courses:
-        rows[str(row[0])].append(row)
-    scope = snapshot.index.scope(frozenset(rows))
+    scope = snapshot.index.scope(frozenset(courses))
     search = snapshot.search(answer.question, scope, method=answer.method)
-    best = (rows[name] for rank in range(1, top + 1) if (name := search.course(rank)))
-    matches = [obstacles for obstacles in best if obstacles[0]["open"].value == "false"]
+    best = (courses[name] for rank in range(1, top + 1) if (name := search.course(rank)))
+    matches = [obstacles for obstacles in best if obstacles[0]["obstacle"]]
     if not matches or search.weak_match():
         return
     standing = _standing(snapshot, rules, constraints)
@@ -70,8 +71,7 @@ def _note_claimed_grades(answer: Answer, rules: Rules, claimed: set[str]) -> Non
 
 def _standing(snapshot: Snapshot, rules: Rules, constraints: Constraints) -> Standing:
     def ask(name: str) -> list[Row]:
-        query = library.bind(library.text(name), constraints.values)
-        return snapshot.select(query, private=constraints.private)
+        return constraints.rows(snapshot, library.text(name))
 
     held: defaultdict[str, set[Course]] = defaultdict(set)
     for row in ask("record"):

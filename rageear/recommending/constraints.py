@@ -6,13 +6,14 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache, partial
 
 from pyoxigraph import Literal
 
 from rageear import suggestions
 from rageear.errors import InputError
 from rageear.querying import library
-from rageear.store.dataset import Dataset
+from rageear.store.dataset import Dataset, Row
 from rageear.store.snapshot import Snapshot
 from rageear.vocabulary import RG, XSD
 
@@ -25,6 +26,8 @@ _FILTERS = {
     "language": (RG.language, "in-language"),
     "term": (RG.offeredIn, "in-term"),
 }
+_RECENT = 20
+"""Queries about students whose rows are kept; a recommendation runs up to five."""
 
 
 @dataclass
@@ -72,9 +75,12 @@ class Constraints:
     def personal(self) -> bool:
         return "student" in self.values
 
-    @property
-    def private(self) -> bool:
-        return bool(self.values.get("student"))
+    def rows(self, snapshot: Snapshot, query: str) -> list[Row]:
+        """What a query about the student gives. Their next question finds it remembered."""
+        recent = snapshot.remember(
+            "students", lambda: lru_cache(_RECENT)(partial(_select, snapshot.dataset))
+        )
+        return recent(library.bind(query, self.values), private=bool(self.values["student"]))
 
     def by_credits(self, snapshot: Snapshot, least: float | None, most: float | None) -> None:
         if least is not None and most is not None and least > most:
@@ -130,6 +136,10 @@ def course_code(dataset: Dataset, code: str) -> Literal:
     if len(terms) > 1:
         raise InputError(f'"{code}" could be {" or ".join(map(str, terms))}.')
     return terms[0]
+
+
+def _select(dataset: Dataset, query: str, *, private: bool) -> list[Row]:
+    return list(dataset.select(query, private=private))
 
 
 def _spellings(kind: str, text: str, known: list[Literal]) -> list[Literal]:

@@ -6,9 +6,11 @@ version, and a student's has to yield the obstacles too. The answer shows the qu
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import groupby
+from typing import Any
 
 from pyoxigraph import Literal
 
@@ -23,6 +25,7 @@ from rageear.recommending.constraints import Constraints, Names
 from rageear.recommending.details import details_of, title_and_video
 from rageear.retrieval.index import Scope
 from rageear.retrieval.search import DEFAULT_METHOD, check_method, check_question
+from rageear.retrieval.threads import side_by_side
 from rageear.store.dataset import Row
 from rageear.store.snapshot import Snapshot
 
@@ -74,9 +77,9 @@ def recommend(
     }
 
     if constraints.personal:
-        courses = _rows_of("open-and-blocked", snapshot, constraints)
-        names = frozenset(str(row["course"]) for row in courses if row["open"].value == "true")
-        scope = snapshot.index.scope(names)
+        courses = _open_and_blocked(snapshot, constraints, question)
+        open_ = frozenset(name for name, rows in courses.items() if not rows[0]["obstacle"])
+        scope = snapshot.index.scope(open_)
     else:
         key = tuple((name, *terms) for name, terms in constraints.values.items())
         scope = snapshot.remember(("scope", key), lambda: _scope(snapshot, constraints))
@@ -103,15 +106,25 @@ def recommend(
 
 def _scope(snapshot: Snapshot, constraints: Constraints) -> Scope:
     functions = Functions(snapshot)
-    ((handle,),) = _rows_of("scope", snapshot, constraints, functions)
+    query = library.bind(_constrained("scope", constraints.lines), constraints.values)
+    ((handle,),) = snapshot.select(query, functions=functions)
     return functions.scopes[handle]
 
 
-def _rows_of(
-    name: str, snapshot: Snapshot, constraints: Constraints, functions: Functions | None = None
-) -> list[Row]:
-    query = library.bind(_constrained(name, constraints.lines), constraints.values)
-    return snapshot.select(query, private=constraints.private, functions=functions)
+def _open_and_blocked(
+    snapshot: Snapshot, constraints: Constraints, question: str
+) -> dict[str, list[Row]]:
+    """The rows of each course. Meanwhile another thread embeds the question, for the search."""
+    query = _constrained("open-and-blocked", constraints.lines)
+    search = snapshot.search(question)
+    tasks: list[Callable[[], Any]] = [
+        lambda: constraints.rows(snapshot, query),
+        lambda: search.vector,
+    ]
+    courses: dict[str, list[Row]] = {}
+    for row in side_by_side(operator.call, tasks)[0]:
+        courses.setdefault(str(row[0]), []).append(row)
+    return courses
 
 
 @cache

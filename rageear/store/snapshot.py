@@ -93,7 +93,7 @@ class Snapshot:
             return list(cast(Iterator[Row], results))
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """``compute()``, kept for as long as this version is open. Never for private answers."""
+        """``compute()``, kept for as long as this version is open. All callers share it."""
         try:
             return cast(T, self._remembered[key])
         except KeyError:

@@ -24,6 +24,15 @@ def test_only_what_the_student_may_take_is_recommended(demo):
     assert open_to(demo, student="S2") == {"AI301", "CS220"}
 
 
+def test_a_new_result_counts_for_the_students_next_question(university):
+    assert "CS220" in open_to(university, student="S2")
+
+    university.update("""INSERT DATA { <student/S2> rg:hasResult
+        [ a rg:Result ; rg:resultCourse <course/CS220> ; rg:status "passed" ] }""")
+
+    assert "CS220" not in open_to(university, student="S2")
+
+
 def test_the_plan_can_be_widened(demo):
     wider = open_to(demo, student="S2", outside_plan=True)
 
