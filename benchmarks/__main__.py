@@ -1,5 +1,6 @@
 """Time everything that users call, against a peer in the same run. See docs/performance.md."""
 
+import compileall
 import os
 import platform
 import tempfile
@@ -10,7 +11,7 @@ import click
 import rageear
 from benchmarks import fidelity, measure, reading, serving, tenfold, writing
 from benchmarks.subject import Subject
-from rageear import settings
+from rageear import endpoint, settings
 from rageear.encoding.models import ENGLISH_MODEL
 
 # Those that write come last.
@@ -41,6 +42,8 @@ def main(corpus, stores, sizes, only):
     built under STORES once, and are never changed by a run.
     """
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    for package in (rageear, endpoint):  # as pip does; a checkout may lack bytecode
+        compileall.compile_dir(package.__path__[0], quiet=1)
     print(f"{settings.cores()} cores, {platform.machine()}, Python {platform.python_version()}")
     for size in sizes or SIZES:
         store = _built(size, corpus, stores)

@@ -17,8 +17,9 @@ from pyoxigraph import Literal, Quad
 
 import rageear
 from rageear import iris
-from rageear.ingest.importer import import_into
+from rageear.ingest.apply import apply_sources
 from rageear.ingest.report import ImportOptions, ImportReport
+from rageear.ingest.sources import Sources
 from rageear.retrieval.segment import text_keys
 from rageear.vocabulary import RDF, RDFS, RG, node_named
 
@@ -41,9 +42,8 @@ def build(real, path):
             _write(folder, "courses", _courses(snapshot, lessons))
             _write(folder, "plans", _plans())
             write_students(folder, range(FEW_STUDENTS))
-            import_into(
-                draft, [Path(folder)], ImportOptions(model=snapshot.manifest.model), ImportReport()
-            )
+            options, report = ImportOptions(model=snapshot.manifest.model), ImportReport()
+            apply_sources(draft, Sources([Path(folder)], options, report), options, report)
         draft.insert(_lesson_quads(snapshot.dataset, lessons, draft.manifest.base_iri))
 
     rageear.open(path).write("import", edit)
