@@ -100,7 +100,7 @@ class EditableDataset(Dataset):
         inserts: list[Quad] = []
         for subject, asked in by_subject.items():
             held = self._fetch(subject)
-            new, gone = [], set()
+            new, gone = list[Quad](), set[Quad]()
             for triple, quad_in in _by_triple(asked).items():
                 stored = set() if held == [] else self._stored(triple)
                 before = logical(stored)
