@@ -12,7 +12,7 @@ import click
 
 import rageear
 from rageear.cli import recommending
-from rageear.cli.options import dry_run_option, model_option, pairs, store_option
+from rageear.cli.options import cluster_option, dry_run_option, model_option, pairs, store_option
 from rageear.cli.output import counted, say
 
 if TYPE_CHECKING:
@@ -29,10 +29,6 @@ _FORMATS = {
     ".xml": "rdfxml",
 }
 _DEMO_QUESTION = "how do computers learn from examples?"
-
-cluster_option = click.option(
-    "--cluster", metavar="ADDRESS", help="Embed on the workers of this Dask scheduler."
-)
 
 
 @click.command("import")

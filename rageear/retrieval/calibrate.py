@@ -13,6 +13,7 @@ from rageear.ranking.aggregate import Floats, Indices
 from rageear.ranking.weak import Calibration
 from rageear.retrieval.arrays import Vectors, load_array
 from rageear.retrieval.index import Index, Layout, Part
+from rageear.retrieval.scanning import highest
 from rageear.retrieval.segment import Segment
 
 if TYPE_CHECKING:
@@ -58,10 +59,9 @@ def _calibrate(index: Index, probes: Vectors) -> Calibration:
     )
 
 
-def _best(scores: Floats, count: int) -> Indices:
+def _best(scores: Vectors, count: int) -> Indices:
     """The places of the highest scores, in order. Only those that can be among them are sorted."""
-    bar = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
-    candidates = np.flatnonzero(scores >= bar)
+    candidates = highest(scores, count)
     return candidates[np.argsort(-scores[candidates], kind="stable")[:count]]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from rageear.ranking.aggregate import Floats, Indices
 from rageear.retrieval.arrays import Vectors
 from rageear.retrieval.index import Part, Scope
-from rageear.retrieval.scanning import dots
+from rageear.retrieval.scanning import dots, highest
 
 _WIDE = 0.9
 """The share of a segment from which a scope is searched through the graph."""
@@ -39,7 +39,7 @@ def _in_part(part: Part, vector: Vectors, count: int) -> tuple[Indices, Vectors]
     vectors, sieve = part.segment.vectors, part.segment.sieve
     if sieve is None:
         scores = np.concatenate([dots(vectors[start:stop], vector) for start, stop in part.pairs])
-        best = _highest(scores, count)
+        best = highest(scores, count)
         return part.rows(best), scores[best]
     beam = math.ceil(_BEAM * count * math.sqrt(max(1, part.size / _AT_ROWS)))
     if (share := part.size / len(vectors)) >= _WIDE:
@@ -48,15 +48,9 @@ def _in_part(part: Part, vector: Vectors, count: int) -> tuple[Indices, Vectors]
         rows, scores = sieve.graph.nearest(vector, int(beam / share))
         inside = np.flatnonzero(part.holds(rows))
         if len(inside) >= 0.75 * beam:
-            best = inside[_highest(scores[inside], count)]
+            best = inside[highest(scores[inside], count)]
             return rows[best], scores[best]
     rough = sieve.sketches.scan(part.pairs, sieve.sketch(vector))
-    rows = part.rows(_highest(rough, _FROM_SKETCHES * beam))
-    rows = rows[_highest(sieve.codes.scores(rows, vector), math.ceil(_FROM_CODES * count))]
+    rows = part.rows(highest(rough, _FROM_SKETCHES * beam))
+    rows = rows[highest(sieve.codes.scores(rows, vector), math.ceil(_FROM_CODES * count))]
     return rows, dots(vectors[rows], vector)
-
-
-def _highest(scores: Vectors, count: int) -> Indices:
-    """The positions of the ``count`` highest, and of any that tie with the last of them."""
-    least = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
-    return np.flatnonzero(scores >= least)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rageear import settings
+from rageear.ranking.aggregate import Indices
 from rageear.retrieval.arrays import Vectors
 from rageear.retrieval.threads import side_by_side
 
@@ -25,6 +26,12 @@ def dots(vectors: Vectors, vector: Vectors) -> Vectors:
     """``vectors @ vector``, without BLAS, whose idle threads would spin on the encoder's cores."""
     products: Vectors = np.einsum("ij,j->i", vectors, vector)
     return products
+
+
+def highest(scores: Vectors, count: int) -> Indices:
+    """The positions of the ``count`` highest, and of any that tie with the last of them."""
+    least = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
+    return np.flatnonzero(scores >= least)
 
 
 def main_axes(vectors: Vectors) -> Vectors | None:
@@ -56,7 +63,7 @@ class Codes(NamedTuple):
             values[block] = np.rint((vectors[block] - middle) / steps)
         return cls(values, steps)
 
-    def scores(self, rows: NDArray[np.intp], vector: Vectors) -> Vectors:
+    def scores(self, rows: Indices, vector: Vectors) -> Vectors:
         return _scores(self._encoded(vector), [self.values.take(rows, axis=0)])
 
     def scan(self, runs: Sequence[Sequence[int]], vector: Vectors) -> Vectors:
