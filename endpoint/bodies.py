@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import IO, Any, NamedTuple, cast
 
 from flask import Response, request
@@ -32,7 +32,7 @@ class Body(NamedTuple):
             return Response(self.content, mimetype=self.media_type)
         return Response(
             wrap_file(request.environ, self.content, _SHORT),
-            headers={"Content-Length": os.fstat(self.content.fileno()).st_size},
+            headers={"Content-Length": str(os.fstat(self.content.fileno()).st_size)},
             mimetype=self.media_type,
             direct_passthrough=True,
         )
@@ -53,6 +53,12 @@ def written(write: Callable[[IO[bytes]], object], media_type: str) -> Body:
 def rdf_body(triples: Iterable[Triple], media_type: str) -> Body:
     format = RDF_FORMATS[RDF[media_type]]
     return written(lambda file: serialize(triples, file, format, prefixes=PREFIXES), media_type)
+
+
+def after_write(notes: Sequence[str], *, created: bool = False) -> Response:
+    """The answer to a write, which is empty unless there is something to tell the steward."""
+    text = "".join(f"{note}\n" for note in notes)
+    return Response(text, 201 if created else 200 if notes else 204, mimetype="text/plain")
 
 
 class _Output:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from flask import Blueprint, Response, request
 
 from rageear.endpoint import context
-from rageear.endpoint.access import from_another_site
+from rageear.endpoint.access import from_another_site, level_of
 from rageear.endpoint.pages import session
 from rageear.endpoint.pages.rendering import page, root
 from rageear.endpoint.pages.students import find_students
@@ -33,7 +33,7 @@ def students() -> Response:
 def sign_in() -> Response:
     _refuse_other_sites()
     token, onward = request.form.get("token", "").strip(), request.form.get("next", "")
-    if not context.level_of(token).private:
+    if not level_of(token).private:
         return sign_in_page(onward, 403, "That token is not right. Check it and try again.")
     response = _go_to(onward if _OWN_PAGE.fullmatch(onward) else "/adviser")
     session.begin(response, token)

@@ -69,8 +69,7 @@ def root() -> str:
 def href(iri: str) -> str:
     """The page of any node. It is always on this server, so no IRI can be a harmful link."""
     if "own_iris" not in g:  # a page has hundreds of links, and each look at the version costs
-        base = context.manifest().base_iri
-        g.own_iris = base, context.href(base)
+        g.own_iris = context.manifest().base_iri, f"{root()}/"
     base, here = g.own_iris
     if iri.startswith(base) and _DEREFERENCEABLE.fullmatch(iri, len(base)):
         return f"{here}{iri[len(base) :]}"

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from rageear import settings
 from rageear.endpoint import context
+from rageear.endpoint.options import OFF, RECOMMEND_OPTIONS, recommend_options
 from rageear.endpoint.pages import adviser, session
 from rageear.endpoint.pages.rendering import fragment, page, root
 from rageear.endpoint.pages.results import Choice, Form, gather
@@ -19,7 +20,7 @@ from rageear.errors import InputError
 
 routes = Blueprint("search", __name__)
 
-_PARAMETERS = ("q", *context.RECOMMEND_OPTIONS, "beginner")
+_PARAMETERS = ("q", *RECOMMEND_OPTIONS, "beginner")
 _LIMITS = {
     "discipline": "{}",
     "level": "{}",
@@ -72,7 +73,7 @@ def names_a_student() -> bool:
 
 def options() -> dict[str, Any]:
     """The keywords of ``recommend`` that the address asks for."""
-    found = context.recommend_options(request.args)
+    found = recommend_options(request.args)
     if "beginner" in _given():
         found.setdefault("passed", [])
     return found
@@ -83,7 +84,7 @@ def _given() -> Given:
     given = {name: request.args.getlist(name) for name in _PARAMETERS}
     given["passed"] = ",".join(given["passed"]).replace(";", ",").split(",")
     for switch in ("beginner", "outside_plan"):
-        given[switch] = [v for v in given[switch] if v.lower() not in {"false", "0", "off", "no"}]
+        given[switch] = [v for v in given[switch] if v.lower() not in OFF]
     stripped = {name: [v.strip() for v in values if v.strip()] for name, values in given.items()}
     return {name: list(dict.fromkeys(values)) for name, values in stripped.items() if values}
 

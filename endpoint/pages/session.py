@@ -14,8 +14,7 @@ from flask import Response, request
 from itsdangerous import TimestampSigner
 
 from rageear import settings
-from rageear.endpoint import context
-from rageear.endpoint.access import from_another_site
+from rageear.endpoint.access import access, from_another_site
 from rageear.endpoint.pages.rendering import root
 
 HOURS = 8
@@ -28,7 +27,7 @@ def tokens() -> list[str]:
 
 def signed_in() -> bool:
     """Whether the caller may see student records, by their cookie or their own token."""
-    if context.access().private:
+    if access().private:
         return True
     cookie = request.cookies.get(_COOKIE)
     # SameSite lets the cookie through from a sibling subdomain, where students may have pages.

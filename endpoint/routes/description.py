@@ -14,7 +14,6 @@ from rageear.endpoint.bodies import Body, rdf_body
 from rageear.endpoint.caching import versioned
 from rageear.endpoint.negotiation import HTML, RDF, Wish
 from rageear.endpoint.statements import SD, VOID, statements
-from rageear.errors import InputError
 from rageear.functions import SIGNATURES
 from rageear.vocabulary import PREFIXES, RDFS, RG, RGF, XSD, Namespace
 from rageear.vocabulary import RDF as RDF_TERMS
@@ -46,22 +45,15 @@ def api() -> Response:
 @routes.get("/.well-known/void")
 def void() -> Response:
     media_type = Wish.of_request().choose(RDF)
-    return versioned(lambda: context.read(_void, _here("/.well-known/void"), _here(), media_type))
+    return versioned(lambda: context.read(_void, context.own_url().value, media_type))
 
 
 def service_description() -> Response:
-    media_type, endpoint = Wish.of_request().choose({**RDF, **HTML}), _here(request.path)
+    media_type = Wish.of_request().choose({**RDF, **HTML})
     if media_type in HTML:
         return Response(status=303, headers={"Location": f"{quote(request.script_root)}/console"})
-    return versioned(lambda: context.read(_service, endpoint, _here(), media_type))
-
-
-def _here(path: str = "/") -> str:
-    url = request.host_url[:-1] + quote(request.script_root) + path
-    try:
-        return NamedNode(url).value
-    except ValueError:
-        raise InputError("The Host header does not name a host.") from None
+    service, root = context.own_url(request.path), context.own_url().value
+    return versioned(lambda: context.read(_service, service, root, media_type))
 
 
 def _status(snapshot: Snapshot) -> dict[str, Any]:
@@ -71,9 +63,9 @@ def _status(snapshot: Snapshot) -> dict[str, Any]:
     return {"version": manifest.number, "model": manifest.model, **counts}
 
 
-def _service(snapshot: Snapshot, endpoint: str, root: str, media_type: str) -> Body:
+def _service(snapshot: Snapshot, service: NamedNode, root: str, media_type: str) -> Body:
     """Public graphs only, whoever asks."""
-    service, dataset, default = NamedNode(endpoint), BlankNode("dataset"), BlankNode("default")
+    dataset, default = BlankNode("dataset"), BlankNode("default")
     graphs = {
         BlankNode(f"graph{number}"): name
         for number, name in enumerate(snapshot.dataset.named_graphs(private=False))
@@ -107,14 +99,14 @@ def _service(snapshot: Snapshot, endpoint: str, root: str, media_type: str) -> B
     return rdf_body(triples + statements(RGF.among, among), media_type)
 
 
-def _void(snapshot: Snapshot, document: str, root: str, media_type: str) -> Body:
+def _void(snapshot: Snapshot, root: str, media_type: str) -> Body:
     """Counted over the public graphs only, whoever asks."""
     manifest = snapshot.manifest
     dataset = NamedNode(f"{manifest.base_iri}.well-known/void#dataset")
     classes, properties = snapshot.remember("void", lambda: _partitions(snapshot))
     example = next(snapshot.dataset.match(None, RDF_TERMS.type, RG.Course), None)
     triples = statements(
-        NamedNode(document),
+        NamedNode(f"{root}.well-known/void"),
         {
             RDF_TERMS.type: VOID.DatasetDescription,
             NamedNode("http://xmlns.com/foaf/0.1/primaryTopic"): dataset,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
@@ -12,11 +13,12 @@ from pyoxigraph import NamedNode, Quad, RdfFormat
 from werkzeug.datastructures import FileStorage
 
 from rageear.endpoint import context
-from rageear.endpoint.access import require_steward
-from rageear.endpoint.bodies import Body, rdf_body
+from rageear.endpoint.access import access, require_steward
+from rageear.endpoint.bodies import Body, after_write, rdf_body
 from rageear.endpoint.caching import expected_versions, versioned
 from rageear.endpoint.negotiation import RDF, Wish
 from rageear.endpoint.refusal import Refusal
+from rageear.endpoint.routes.resources import PATH_SIGNS
 from rageear.endpoint.routes.sparql import graph_named
 from rageear.errors import InputError
 from rageear.querying.results import RDF_FORMATS
@@ -56,7 +58,7 @@ class _Change:
 def store(path: str | None = None) -> Response:
     graph = _graph(path)
     if request.method in {"GET", "HEAD"}:
-        media_type, private = Wish.of_request().choose(RDF), context.access().private
+        media_type, private = Wish.of_request().choose(RDF), access().private
         return versioned(lambda: context.read_open(_get, graph, media_type, private=private))
     require_steward()
     change = _Change(
@@ -67,19 +69,20 @@ def store(path: str | None = None) -> Response:
         must_exist="If-Match" in request.headers,
         must_be_new=request.if_none_match.star_tag,
     )
-    if context.write(_write, change) and isinstance(graph, NamedNode):
-        response = Response(status=201)
-        if path or "graph" not in request.args:
-            response.location = graph.value
-        return response
-    return Response(status=204)
+    is_new, notes = context.write(_write, change)
+    if not (is_new and isinstance(graph, NamedNode)):
+        return after_write(notes)
+    response = after_write(notes, created=True)
+    if path or "graph" not in request.args:
+        response.location = graph.value
+    return response
 
 
 def _graph(path: str | None) -> Graph:
-    here = f"{request.host_url[:-1]}{quote(request.script_root)}/store/"
+    here = context.own_url("/store/").value
     graphs: list[Graph] = [graph_named(iri) for iri in request.args.getlist("graph")]
     graphs += [DEFAULT] * ("default" in request.args)
-    graphs += [graph_named(here + quote(path, safe="/:@!$&'()*+,;="))] if path else []
+    graphs += [graph_named(here + quote(path, safe=PATH_SIGNS))] if path else []
     if not graphs and request.method == "POST":
         return graph_named(here + uuid4().hex)
     if len(graphs) != 1:
@@ -112,8 +115,8 @@ def _get(snapshot: Snapshot, graph: Graph, media_type: str, *, private: bool) ->
     return rdf_body((quad.triple for quad in snapshot.dataset.graph(graph)), media_type)
 
 
-def _write(university: University, change: _Change) -> bool:
-    """Say whether the graph is new."""
+def _write(university: University, change: _Change) -> tuple[bool, Sequence[str]]:
+    """Say whether the graph is new, and give the write's notes."""
     is_new = False
 
     def edit(draft: Draft) -> None:
@@ -129,8 +132,8 @@ def _write(university: University, change: _Change) -> bool:
         draft.create(change.graph)
         draft.insert(quads)
 
-    university.write(f"{change.method} of a graph over HTTP", edit)
-    return is_new
+    outcome = university.write(f"{change.method} of a graph over HTTP", edit)
+    return is_new, outcome.notes
 
 
 def _check_conditions(draft: Draft, change: _Change, *, is_new: bool) -> None:

@@ -14,6 +14,7 @@ from rageear.endpoint.answer_rdf import answer_triples
 from rageear.endpoint.bodies import Body, rdf_body, written
 from rageear.endpoint.caching import versioned
 from rageear.endpoint.negotiation import JSON, RDF, Wish
+from rageear.endpoint.options import RECOMMEND_OPTIONS, recommend_options
 from rageear.errors import InputError
 from rageear.recommending import recommend as recommending
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 routes = Blueprint("recommend", __name__)
 
 _OFFERS = {**JSON, **RDF, **JSON}  # plain JSON comes first, and is not JSON-LD here
-_PARAMETERS = {"q", "format", *context.RECOMMEND_OPTIONS}
+_PARAMETERS = {"q", "format", *RECOMMEND_OPTIONS}
 
 
 @routes.route("/recommend", methods=["GET", "POST"])
@@ -34,7 +35,7 @@ def recommend() -> Response:
         raise InputError(
             f'There is no parameter "{name[:40]}".{suggestions.near(name, _PARAMETERS)}'
         )
-    options = context.recommend_options(parameters)
+    options = recommend_options(parameters)
     if "student" in options:
         require_private()
     if len(questions := parameters.getlist("q")) != 1:

@@ -11,6 +11,7 @@ from flask import Blueprint, Response, make_response
 from pyoxigraph import BlankNode, NamedNode, Triple
 
 from rageear.endpoint import context, pages
+from rageear.endpoint.access import access
 from rageear.endpoint.bodies import Body, rdf_body
 from rageear.endpoint.caching import versioned
 from rageear.endpoint.negotiation import HTML, RDF, Wish
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
 routes = Blueprint("resources", __name__)
 
 _RDF_OR_HTML = {**RDF, **HTML}
-_PATH_SIGNS = "/:@!$&'()*+,;="
+PATH_SIGNS = "/:@!$&'()*+,;="
+"""Those that may stand unencoded in a path."""
 
 
 @routes.get("/ontology")
@@ -48,7 +50,7 @@ def shapes() -> Response:
 
 @routes.get("/<path:path>")
 def resource(path: str) -> Response:
-    media_type, private = Wish.of_request().choose(_RDF_OR_HTML), context.access().private
+    media_type, private = Wish.of_request().choose(_RDF_OR_HTML), access().private
     if media_type in HTML:
         return make_response(pages.resource(context.read(_iri, path, private=private).value))
     return versioned(lambda: context.read(_describe, path, media_type, private=private))
@@ -61,7 +63,7 @@ def _managed_graph(snapshot: Snapshot, graph: NamedNode, media_type: str) -> Bod
 def _iri(snapshot: Snapshot, path: str, *, private: bool) -> NamedNode:
     """The server decodes a path. Tables' IRIs encode all they can, and those in RDF may not."""
     nodes = []
-    for spelling in (quote(path, safe="/!"), quote(path, safe=_PATH_SIGNS), path):
+    for spelling in (quote(path, safe="/!"), quote(path, safe=PATH_SIGNS), path):
         with suppress(ValueError):
             nodes.append(NamedNode(snapshot.manifest.base_iri + spelling))
     return next((node for node in nodes if snapshot.dataset.has(node, private=private)), nodes[0])

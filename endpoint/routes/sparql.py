@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
@@ -13,8 +14,8 @@ from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import MethodNotAllowed
 
 from rageear.endpoint import context
-from rageear.endpoint.access import require_steward
-from rageear.endpoint.bodies import Body, written
+from rageear.endpoint.access import access, require_steward
+from rageear.endpoint.bodies import Body, after_write, written
 from rageear.endpoint.caching import versioned
 from rageear.endpoint.negotiation import RDF, TABLE, Wish
 from rageear.endpoint.refusal import Refusal
@@ -51,12 +52,13 @@ def sparql() -> Response:
     if updates:
         require_steward()
         graphs = _graphs(parameters, "using-graph-uri", "using-named-graph-uri")
-        context.write(_update, updates[0], graphs)
-        return Response(status=204)
+        return after_write(context.write(_update, updates[0], graphs))
     graphs = _graphs(parameters, "default-graph-uri", "named-graph-uri")
     wish = Wish(request.headers.get("Accept", ""), parameters.get("format", ""))
-    private = context.access().private
-    answer = partial(context.read_open, answer_query, queries[0], graphs, wish, private=private)
+
+    def answer() -> Body:
+        return context.read_open(answer_query, queries[0], graphs, wish, private=access().private)
+
     return answer().response() if _MAY_VARY.search(queries[0]) else versioned(answer)
 
 
@@ -109,7 +111,8 @@ def answer_query(
         raise Refusal(502, f"The endpoint that SERVICE names did not answer: {error}") from None
 
 
-def _update(university: University, text: str, graphs: GraphChoice | None) -> None:
+def _update(university: University, text: str, graphs: GraphChoice | None) -> Sequence[str]:
     from rageear.store.update import run_update
 
-    university.write("update over HTTP", lambda draft: run_update(draft, text, graphs=graphs))
+    edit = partial(run_update, text=text, graphs=graphs)
+    return university.write("update over HTTP", edit).notes

@@ -113,7 +113,9 @@ class Pool:
             raise Refusal(503, "The server is too busy to start this request. Try again soon.")
         try:
             while isinstance(reply := self._attempt(job, run), Outdated):
-                pass
+                # The other readers find out in turn. These two might hold the old graph for long.
+                for supply in filter(None, (self._soloist, self._writers)):
+                    supply.end_idle()
         finally:
             run.seats.leave()
         if isinstance(reply, Failure):

@@ -58,11 +58,11 @@ def serve(store: Path | None, host: str, port: int, workers: int | None) -> None
 @store_option
 def rebase(base_iri: str, store: Path | None) -> None:
     """Move the store's IRIs to its public address, such as https://courses.example.edu/."""
-    from rageear.maintenance import rebase as moving
+    from rageear.maintenance.rebase import extensions_quoting
 
     university = rageear.open(store)
     old = university.status().base_iri
-    outcome = university.write("rebase", lambda draft: moving.rebase(draft, base_iri))
+    outcome = university.rebase(base_iri)
     snapshot = university.snapshot()
     if outcome.version is None:
         say(f"The base IRI is {old} already.")
@@ -70,5 +70,5 @@ def rebase(base_iri: str, store: Path | None) -> None:
     say(f"Moved from {old} to {snapshot.manifest.base_iri} in version {outcome.version}.")
     if snapshot.schema.extensions:
         say("Before you next edit an extension, write it out again with `rageear ontology`.")
-    for name in moving.extensions_quoting(snapshot.schema, old):
+    for name in extensions_quoting(snapshot.schema, old):
         say(f"The extension {name} has {old} inside a text, such as SPARQL. Change that yourself.")

@@ -19,8 +19,8 @@ from pyoxigraph import (
     parse_query_results,
 )
 
-from rageear.endpoint import context, create_app
-from rageear.store.rebase import rebase
+from rageear.endpoint import create_app
+from rageear.endpoint.options import RECOMMEND_OPTIONS
 from rageear.vocabulary import PREFIXES
 
 from ..mock_host import mock_host
@@ -148,7 +148,7 @@ def test_recommend_answers_in_rdf(server, demo, media_type):
 def test_openapi_lists_every_parameter(server):
     operation = server.get("/openapi.json").json()["paths"]["/recommend"]["get"]
     names = {parameter["name"] for parameter in operation["parameters"]}
-    assert names == {"q", "format", *context.RECOMMEND_OPTIONS}
+    assert names == {"q", "format", *RECOMMEND_OPTIONS}
 
 
 @pytest.mark.parametrize("kind", ["Course", "Lesson", "Chunk", "Discipline", "StudyPlan"])
@@ -239,6 +239,19 @@ def test_a_refused_write_returns_its_shacl_report(writable, accept):
     assert not writable.ask("<bad> ?p ?o")
 
 
+def test_a_write_tells_what_it_leaves_behind(writable):
+    course = "<urn:left> a rg:Course ; rg:code 'LEFT' ; rdfs:label 'L' ; rg:hasLesson <urn:lesson>"
+    lesson = "<urn:lesson> a rg:Lesson ; rdfs:label 'Stray'"
+    insert = f"INSERT DATA {{ GRAPH <urn:left> {{ {course} }} {lesson} }}"
+    for delete in (
+        lambda: writable.update("DROP GRAPH <urn:left>"),
+        lambda: writable.request("DELETE", "/store?graph=urn:left", headers=STEWARD),
+    ):
+        assert writable.update(insert).status_code == 204
+        response = delete()
+        assert (response.status_code, "LEFT" in response.text) == (200, True), response.text
+
+
 def test_writes_from_elsewhere_show_at_once_and_a_student_can_be_forgotten(
     serve, university, command
 ):
@@ -276,7 +289,7 @@ def test_links_follow_a_proxys_headers(server):
 
 def test_a_moved_store_needs_only_the_host_and_strangers_headers_do_not_count(university):
     public = "https://example.edu/study/"
-    university.write("rebase", lambda draft: rebase(draft, public))
+    university.rebase(public)
     app = create_app(university.versions.root, workers=1)
     client = app.test_client()
     client.environ_base["REMOTE_ADDR"] = "192.0.2.1"

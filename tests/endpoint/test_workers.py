@@ -86,7 +86,7 @@ def test_a_new_search_graph_is_loaded_once_by_the_parent_of_new_workers(run, uni
     university.write("large", add_large_lesson)
     assert run("pid") != first
     eventually(lambda: not psutil.pid_exists(writer))  # it shares the old graphs
-    (graph,) = university.snapshot().version.folder.rglob("graph.hnsw")
+    graph = next(university.snapshot().version.folder.rglob("*.hnsw"))
     graph.write_bytes(b"")  # a worker that loaded its own would now fail
     with pytest.raises(Refusal, match="crashed"):
         run("crash")

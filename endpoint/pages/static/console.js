@@ -34,10 +34,10 @@ function say(text, isProblem) {
   results.replaceChildren(notice);
 }
 
-async function show(response, started) {
+async function show(response, isUpdate, started) {
   const content = await response.text();
   if (!response.ok) return say(content || response.statusText, true);
-  if (response.status === 204) return say("The update was made.");
+  if (isUpdate) return say(`The update was made.\n${content}`);
   results.replaceChildren();
   const plugins = { table: { dynamicConfig: { compact: true } } };
   const viewer = new Yasgui.Yasr(results, { persistenceId: null, prefixes, plugins });
@@ -82,7 +82,8 @@ function enhance() {
     say("Running…");
     try {
       const started = performance.now();
-      await show(await send(editor.getValue(), editor.getQueryMode() === "update"), started);
+      const isUpdate = editor.getQueryMode() === "update";
+      await show(await send(editor.getValue(), isUpdate), isUpdate, started);
     } catch (error) {
       say(`The request failed: ${error.message}`, true);
     }
