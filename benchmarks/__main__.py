@@ -38,8 +38,8 @@ SIZES = ("demo", "corpus", "tenfold")
 def main(corpus, stores, sizes, only):
     """Measure on the demo, on CORPUS and on a store ten times its size.
 
-    CORPUS is a catalogue folder with student-queries.tsv and student-qrels.txt. The stores are
-    built under STORES once, and are never changed by a run.
+    CORPUS is a catalogue folder with queries.tsv, student-queries.tsv and student-qrels.txt. The
+    stores are built under STORES once, and are never changed by a run.
     """
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     for package in (rageear, endpoint):  # as pip does; a checkout may lack bytecode

@@ -46,13 +46,17 @@ def startup(subject):
 def recommend(subject):
     from benchmarks.reference import Reference
 
-    university = subject.university
-    calls = {"reference": Reference.load(subject.reference_folder).recommend}
-    calls |= {f"`{method}`": partial(university.recommend, method=method) for method in METHODS}
+    options = {f"`{method}`": {"method": method} for method in METHODS}
     for name, filters in _scopes(subject).items():
-        for method in dict.fromkeys(["ragear", DEFAULT_METHOD]):
-            calls[f"`{method}`, {name}"] = partial(university.recommend, method=method, **filters)
-    calls["the short SPARQL form"] = lambda question: university.query(in_one_query(question))
+        for method in ("ragear", DEFAULT_METHOD):
+            options[f"`{method}`, {name}"] = {"method": method, **filters}
+    # Each opens the store anew, or it would find its passages in Oxigraph's cache.
+    calls = {name: partial(subject.open().recommend, **given) for name, given in options.items()}
+    query = subject.open().query
+    calls["the short SPARQL form"] = lambda question: query(in_one_query(question))
+    for call in calls.values():
+        subject.warm_up(call)
+    calls["reference"] = Reference.load(subject.reference_folder).recommend
     costs = each(calls, subject.questions)
     reference = costs.pop("reference")
     for name, cost in costs.items():
@@ -74,11 +78,11 @@ def _scopes(subject):
             (sum(n for c, n in credits.items() if c <= most) / total, {"max_credits": most})
         )
     scopes = {}
-    for wanted in (0.02, 0.1, 0.25, 0.5, 0.9):
+    for wanted in (0.02, 0.1, 0.25, 0.5, 0.8, 0.95):
         share, filters = min(options, key=lambda option: abs(option[0] - wanted))
         scopes[f"{share:.0%} of courses in scope"] = filters
     if student := subject.first("[] rg:studentId ?x"):
-        scopes["for a student"] = {"student": student.value}
+        scopes["for a student who has just asked"] = {"student": student.value}
     return scopes
 
 
@@ -92,17 +96,16 @@ def students(subject):
     """What ``student`` adds to a recommendation, before and after a hundred times as many enrol."""
     if subject.name != "tenfold":
         return
-    university = subject.university
     asked = [(f"S{n}", question) for n, question in enumerate(subject.questions)]
 
-    def ask(item, *, personal=True, **options):
+    def ask(university, item, *, personal=True, **options):
         student, question = ("S0", item) if isinstance(item, str) else item
         return university.recommend(question, student=student if personal else None, **options)
 
     calls = {
-        "anyone": partial(ask, personal=False),
-        "in their plan": ask,
-        "outside their plan too": partial(ask, outside_plan=True),
+        "anyone": partial(ask, subject.open(), personal=False),
+        "in their plan": partial(ask, subject.open()),
+        "outside their plan too": partial(ask, subject.open(), outside_plan=True),
     }
     for enrolled in (tenfold.FEW_STUDENTS, 20_000):
         if enrolled > tenfold.FEW_STUDENTS:
@@ -110,6 +113,8 @@ def students(subject):
                 tenfold.write_students(folder, range(tenfold.FEW_STUDENTS, enrolled))
                 cost = rageear_command(subject.path, "import", folder)
             report("import 19,800 students with 198,000 results", "command", cost)
+        for call in calls.values():
+            subject.warm_up(call)
         costs = each(calls, asked)
         anyone = costs.pop("anyone")
         for name, cost in costs.items():

@@ -13,8 +13,8 @@ from rageear.store.disk import link_or_copy
 from rageear.vocabulary import RG, node_named
 
 
-def read_questions(corpus):
-    lines = (corpus / "student-queries.tsv").read_text(encoding="utf-8").splitlines()
+def read_questions(corpus, name="student-queries.tsv"):
+    lines = (corpus / name).read_text(encoding="utf-8").splitlines()
     return dict(line.split("\t") for line in lines)
 
 
@@ -57,7 +57,15 @@ class Subject:
 
     @cached_property
     def university(self):
+        return self.open()
+
+    def open(self):
         return rageear.open(self.path)
+
+    def warm_up(self, call):
+        """With questions that are never timed: the first words of some lecture summaries."""
+        for summary in list(read_questions(self.corpus, "queries.tsv").values())[::20]:
+            call(" ".join(summary.split()[:16]))
 
     @cached_property
     def questions(self):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, cast
 
@@ -122,7 +122,9 @@ class Functions:
         return _node(self._search(search).evidence(_name(course), _count(n, "n")))
 
     def similarity(self, search: Term, chunk: Term) -> Literal | None:
-        lessons = (str(q.subject) for q in self._version().dataset.match(None, RG.hasChunk, chunk))
+        def lessons() -> Iterable[str]:
+            return map(str, self._version().dataset.subjects(RG.hasChunk, chunk))
+
         return _literal(self._search(search).similarity(_name(chunk), lessons))
 
     def bestRank(self, search: Term, lesson: Term) -> Literal | None:

@@ -31,8 +31,7 @@ class OnnxModel:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
-        # Threads share out work as they come free, and leave their cores once a text is done.
-        options.add_session_config_entry("session.dynamic_block_base", "4")
+        # Once a text is done, the search needs the cores.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self._session = onnxruntime.InferenceSession(
             folder / "model.onnx",

@@ -54,7 +54,7 @@ def word_signal(matches: Floats, membership: Membership) -> Floats:
     lead = np.zeros(membership.lesson_count)
     if len(matches):
         lead[: len(matches)] = matches / (matches.std() + _LEAST_WORD_SPREAD)
-    return np.log1p(membership.total_of_all(np.expm1(np.minimum(lead, _LARGEST_EXPONENT))))
+    return np.log1p(membership.total_of_all(np.exp(np.minimum(lead, _LARGEST_EXPONENT)) - 1))
 
 
 def length_signal(chunks: Floats) -> Floats:

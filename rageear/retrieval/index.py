@@ -126,10 +126,6 @@ class Index:
         segment, local = self._locate(row)
         return segment.name(local)
 
-    def vector(self, row: int) -> Vectors:
-        segment, local = self._locate(row)
-        return np.asarray(segment.vectors[local])
-
     @cached_property
     def _starts(self) -> Indices:
         return np.ascontiguousarray(self.spans[:, 0])

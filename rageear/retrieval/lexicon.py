@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -53,13 +54,11 @@ class _Postings:
         self._postings = load_array(folder / "postings.npy")
         self.lengths = load_array(folder / "lesson-lengths.npy")
 
-    def of(self, terms: np.ndarray) -> tuple[Indices, Indices, Indices]:
-        """For each use of one of ``terms``: the term's position, the lesson, and the count."""
-        starts = self._ends[self._terms.searchsorted(terms)]
-        stops = self._ends[self._terms.searchsorted(terms, "right")]
-        spans = zip(starts.tolist(), stops.tolist(), strict=True)
-        found = np.concatenate([self._postings[:, a:b] for a, b in spans], axis=1, dtype=np.intp)
-        return np.arange(len(terms)).repeat(stops - starts), found[0], found[1]
+    def of(self, terms: np.ndarray) -> list[np.ndarray]:
+        """For each of ``terms``, a row of lessons and a row of counts."""
+        starts = self._ends[self._terms.searchsorted(terms)].tolist()
+        stops = self._ends[self._terms.searchsorted(terms, "right")].tolist()
+        return [self._postings[:, start:stop] for start, stop in zip(starts, stops, strict=True)]
 
 
 class Lexicon:
@@ -72,23 +71,19 @@ class Lexicon:
         self._postings = [_Postings(segment.folder) for segment in segments]
         self._offsets = [0, *accumulate(len(postings.lengths) for postings in self._postings)]
         self._slots = slots
-        lengths = np.concatenate([[], *(postings.lengths for postings in self._postings)])
-        relative = lengths * len(slots) / max(lengths[slots].sum(), 1)
-        self._damping = _SATURATION * (1 + _LENGTH_NORMALISATION * (relative - 1))
-        self._alive = np.zeros(len(lengths))
-        self._alive[slots] = 1
+        lengths = np.concatenate([[], *(postings.lengths for postings in self._postings)])[slots]
+        relative = lengths * len(slots) / max(lengths.sum(), 1)
+        self._damping = np.full(self._offsets[-1], np.inf)  # so a dead lesson scores 0
+        self._damping[slots] = _SATURATION * (1 + _LENGTH_NORMALISATION * (relative - 1))
 
     def matches(self, terms: Sequence[str]) -> Floats:
         """The score of each lesson that has chunks."""
-        if not (terms and len(self._slots)):
-            return np.zeros(len(self._slots))
-        wanted = np.array(terms, dtype=_TERM)
-        found = [postings.of(wanted) for postings in self._postings]
-        for (_, lessons, _), offset in zip(found[1:], self._offsets[1:], strict=False):
-            lessons += offset
-        term, slot, counts = found[0] if len(found) == 1 else np.concatenate(found, axis=1)
-        users = np.bincount(term, self._alive[slot], len(terms))
-        rarity = np.log((len(self._slots) + 1) / (users + 0.5))
-        weights = rarity[term] * counts / (counts + self._damping[slot])
-        scores = np.bincount(slot, weights, len(self._alive))[self._slots]
-        return scores.astype(np.float64, copy=False)
+        wanted, scores = np.array(terms, dtype=_TERM), np.zeros(len(self._damping))
+        for uses in zip(*(postings.of(wanted) for postings in self._postings), strict=True):
+            moved = [own[0] + offset for own, offset in zip(uses, self._offsets, strict=False)]
+            slots = np.concatenate(moved, dtype=np.intp)
+            counts = np.concatenate([own[1] for own in uses], dtype=np.float64)
+            weights = counts / (counts + self._damping.take(slots))
+            rarity = math.log((len(self._slots) + 1) / (np.count_nonzero(weights) + 0.5))
+            np.add.at(scores, slots, rarity * weights)
+        return scores.take(self._slots)

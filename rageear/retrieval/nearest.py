@@ -1,4 +1,7 @@
-"""The chunks in a scope that lie nearest to a vector."""
+"""The chunks in a scope that lie nearest to a vector.
+
+Products are taken with ``vecdot``: ``@`` wakes threads that go on spinning on the encoder's cores.
+"""
 
 from __future__ import annotations
 
@@ -9,12 +12,12 @@ import numpy as np
 from rageear.ranking.aggregate import Floats, Indices
 from rageear.retrieval.arrays import Vectors
 from rageear.retrieval.index import Part, Scope
-from rageear.retrieval.scanning import dots, highest
+from rageear.retrieval.scanning import about_the_highest, highest
 
 _WIDE = 0.9
 """The share of a segment from which a scope is searched through the graph."""
-_BEAM, _AT_ROWS = 4.5, 50_000
-"""Candidates for each result that give a recall of 0.98, at this size; more as its square root."""
+_BEAM, _AT_ROWS, _GROWTH = 4.5, 50_000, 0.55
+"""Candidates for each result that give a recall of 0.98 at this size, and how that grows."""
 _FROM_SKETCHES = 2
 """Beams' worth of rows that a scan of the sketches passes on to the codes."""
 _FROM_CODES = 1.5
@@ -38,10 +41,12 @@ def _in_part(part: Part, vector: Vectors, count: int) -> tuple[Indices, Vectors]
     """Some rows that include the best ``count``, with their exact similarities."""
     vectors, sieve = part.segment.vectors, part.segment.sieve
     if sieve is None:
-        scores = np.concatenate([dots(vectors[start:stop], vector) for start, stop in part.pairs])
+        scores = np.concatenate(
+            [np.vecdot(vectors[start:stop], vector) for start, stop in part.pairs]
+        )
         best = highest(scores, count)
         return part.rows(best), scores[best]
-    beam = math.ceil(_BEAM * count * math.sqrt(max(1, part.size / _AT_ROWS)))
+    beam = math.ceil(_BEAM * count * max(1, part.size / _AT_ROWS) ** _GROWTH)
     if (share := part.size / len(vectors)) >= _WIDE:
         # hnswlib's own filter calls Python for every node. A wider beam has the same effect,
         # unless the scope leaves out the question's neighbourhood; then it is scanned after all.
@@ -51,6 +56,6 @@ def _in_part(part: Part, vector: Vectors, count: int) -> tuple[Indices, Vectors]
             best = inside[highest(scores[inside], count)]
             return rows[best], scores[best]
     rough = sieve.sketches.scan(part.pairs, sieve.sketch(vector))
-    rows = part.rows(highest(rough, _FROM_SKETCHES * beam))
+    rows = part.rows(about_the_highest(rough, _FROM_SKETCHES * beam))
     rows = rows[highest(sieve.codes.scores(rows, vector), math.ceil(_FROM_CODES * count))]
-    return rows, dots(vectors[rows], vector)
+    return rows, np.vecdot(vectors[rows], vector)

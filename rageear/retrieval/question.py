@@ -10,7 +10,6 @@ import numpy as np
 
 from rageear.ranking import hybrid, words
 from rageear.ranking.aggregate import Floats
-from rageear.retrieval.scanning import dots
 
 if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder
@@ -37,7 +36,8 @@ class Question:
     @cached_property
     def descriptions(self) -> Floats:
         """Its similarity with each course's title and description."""
-        return dots(self._index.course_vectors, self.vector).astype(np.float64)
+        similarities: Vectors = np.vecdot(self._index.course_vectors, self.vector)
+        return similarities.astype(np.float64)
 
     @cached_property
     def matches(self) -> Floats:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numkong
@@ -11,27 +10,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rageear import settings
-from rageear.ranking.aggregate import Indices
+from rageear.ranking.aggregate import Floats, Indices
 from rageear.retrieval.arrays import Vectors
 from rageear.retrieval.threads import side_by_side
 
 _BLOCK = 16_384
-_ROWS_PER_THREAD = 40_000
-"""Fewer are scanned before another thread has started."""
+_ROWS_PER_THREAD = 10_000
+"""Fewer are scanned before another thread has woken."""
+_SAMPLE_STEP = 16
 _MOST_LOST = 1 / 3
 """The share of the variance that sketches may leave out."""
 
 
-def dots(vectors: Vectors, vector: Vectors) -> Vectors:
-    """``vectors @ vector``, without BLAS, whose idle threads would spin on the encoder's cores."""
-    products: Vectors = np.einsum("ij,j->i", vectors, vector)
-    return products
-
-
-def highest(scores: Vectors, count: int) -> Indices:
+def highest(scores: Floats | Vectors, count: int) -> Indices:
     """The positions of the ``count`` highest, and of any that tie with the last of them."""
     least = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
     return np.flatnonzero(scores >= least)
+
+
+def about_the_highest(scores: Floats, count: int) -> Indices:
+    """As :func:`highest`, for a ``count`` that is large and need not be exact: by a sample."""
+    sample = scores[::_SAMPLE_STEP]
+    return np.flatnonzero(scores >= sample[highest(sample, count // _SAMPLE_STEP)].min())
 
 
 def main_axes(vectors: Vectors) -> Vectors | None:
@@ -63,28 +63,27 @@ class Codes(NamedTuple):
             values[block] = np.rint((vectors[block] - middle) / steps)
         return cls(values, steps)
 
-    def scores(self, rows: Indices, vector: Vectors) -> Vectors:
-        return _scores(self._encoded(vector), [self.values.take(rows, axis=0)])
+    def scores(self, rows: Indices, vector: Vectors) -> Floats:
+        return np.asarray(numkong.cdist(self.values.take(rows, 0), self._code(vector), "dot"))[:, 0]
 
-    def scan(self, runs: Sequence[Sequence[int]], vector: Vectors) -> Vectors:
+    def scan(self, runs: Sequence[Sequence[int]], vector: Vectors) -> Floats:
         """The score of each row of the runs."""
-        question = self._encoded(vector)
-        blocks = [
-            self.values[start : min(start + _BLOCK, stop)]
-            for first, stop in runs
-            for start in range(first, stop, _BLOCK)
-        ]
-        threads = min(settings.threads(), sum(map(len, blocks)) // _ROWS_PER_THREAD) or 1
-        size = -(-len(blocks) // threads)
-        shares = [blocks[start : start + size] for start in range(0, len(blocks), size)]
-        return np.concatenate(side_by_side(partial(_scores, question), shares))
+        code, blocks, size = self._code(vector), [], 0
+        for first, stop in runs:
+            for start in range(first, stop, _BLOCK):
+                blocks.append((size, block := self.values[start : min(start + _BLOCK, stop)]))
+                size += len(block)
+        scores = np.empty((size, 1))
+        waiting = iter(blocks)
 
-    def _encoded(self, vector: Vectors) -> NDArray[np.int8]:
+        def work(_: int) -> None:
+            for place, block in waiting:
+                numkong.cdist(block, code, "dot", out=scores[place : place + len(block)])
+
+        side_by_side(work, range(min(settings.threads(), size // _ROWS_PER_THREAD) or 1))
+        return scores[:, 0]
+
+    def _code(self, vector: Vectors) -> NDArray[np.int8]:
         weights = vector * self.steps
         code: NDArray[np.int8] = np.rint(weights * (127 / max(np.abs(weights).max(), 1e-30)))
         return code.astype(np.int8)[None]
-
-
-def _scores(question: NDArray[np.int8], blocks: Sequence[NDArray[np.int8]]) -> Vectors:
-    products = [np.asarray(numkong.cdist(question, block, "dot"))[0] for block in blocks]
-    return np.concatenate(products, dtype=np.float32)

@@ -67,8 +67,8 @@ class Search:
         self.chunks = chunks
         self.asked: Question = index.question(self.question, encoder)
         self.smoothing = self.asked.smoothing if smoothing is None else smoothing
-        self._rows: dict[str, int] = {}
-        self._evidence: dict[str, Indices] = {}
+        self._similarities: dict[str, float] = {}
+        self._evidence: dict[int, tuple[Indices, Floats]] = {}
 
     @property
     def vector(self) -> Vectors:
@@ -118,44 +118,49 @@ class Search:
         return self.index.courses[self._order[n - 1]] if n <= len(self._order) else None
 
     def rank(self, course: str) -> int | None:
-        return self._ranks.get(course)
+        number = self._ranked(course)
+        return None if number is None else self._ranks.item(number)
 
     def score(self, course: str) -> float | None:
-        return self._of(course, self.scores)
+        number = self._ranked(course)
+        return None if number is None else self.scores.item(number)
 
     def factor(self, name: str, course: str) -> float | None:
-        return self._of(course, getattr(self.factors, name)) if course in self._ranks else None
+        number = self._ranked(course)
+        return None if number is None else getattr(self.factors, name).item(number)
 
     def explain(self, course: str) -> dict[str, float] | None:
         """The parts of a course's ``hybrid`` score: logarithms, whose sum orders the courses."""
-        if course not in self._ranks:
+        if (number := self._ranked(course)) is None:
             return None
-        number = self.index.course_numbers[course]
         parts = vars(self.signals.weighted(hybrid.Weights()))
         names = parts if self.index.transcribed[number] else ["description"]
         return {name: float(parts[name][number]) for name in names}
 
     def chunk(self, n: int) -> str | None:
-        return self._chunk_at(self.hits[0], n) if self._order else None
+        return self._chunk_at(*self.hits, n) if len(self._order) else None
 
     def evidence(self, course: str, n: int) -> str | None:
-        if course not in self._ranks:
+        if (number := self._ranked(course)) is None:
             return None
-        if course not in self._evidence:
+        if number not in self._evidence:
             positions, courses = self._hits_by_course
-            rows = self.hits[0][positions[courses == self.index.course_numbers[course]]]
-            found_by_words = self.method == "hybrid" and not len(rows)
-            self._evidence[course] = self._best_lesson_rows(course) if found_by_words else rows
-        return self._chunk_at(self._evidence[course], n)
+            own = positions[courses == number]
+            if self.method == "hybrid" and not len(own):
+                self._evidence[number] = self._found_by_words(number)
+            else:
+                self._evidence[number] = self.hits[0][own], self.hits[1][own]
+        return self._chunk_at(*self._evidence[number], n)
 
-    def similarity(self, chunk: str, lessons: Iterable[str]) -> float | None:
-        """For any chunk, retrieved or not. ``lessons`` is read only if it has to be looked up."""
-        if chunk not in self._rows:
-            for lesson in filter(self.index.layout.lessons.__contains__, lessons):
-                rows = range(*self.index.spans[self.index.lesson_numbers[lesson]])
-                self._rows.update((self.index.chunk(row), row) for row in rows)
-        row = self._rows.get(chunk)
-        return None if row is None else float(self.index.vector(row) @ self.vector)
+    def similarity(self, chunk: str, lessons: Callable[[], Iterable[str]]) -> float | None:
+        """For any chunk, retrieved or not. ``lessons`` is called if it has to be looked up."""
+        if chunk not in self._similarities:
+            for lesson in filter(self.index.layout.lessons.__contains__, lessons()):
+                for row, similarity in zip(
+                    *self._of_lesson(self.index.lesson_numbers[lesson]), strict=True
+                ):
+                    self._similarities.setdefault(self.index.chunk(row), float(similarity))
+        return self._similarities.get(chunk)
 
     def best_rank(self, lesson: str) -> int | None:
         """The rank of the lesson's best chunk."""
@@ -167,7 +172,7 @@ class Search:
 
     @cached_property
     def _weak(self) -> bool:
-        if not self._order:
+        if not len(self._order):
             return True
         bars = self.index.calibration
         if weak.strength(self.hits[1]) > bars.similarity:  # the usual case, and the cheapest
@@ -177,37 +182,42 @@ class Search:
         unheard = (self.scores > 0) & ~self.index.transcribed
         return not (unheard.any() and self.asked.descriptions[unheard].max() > bars.description)
 
-    def _of(self, course: str, values: Floats) -> float | None:
-        return float(values[self.index.course_numbers[course]]) if course in self._ranks else None
+    def _ranked(self, course: str) -> int | None:
+        """The course's number, if it has a score."""
+        number = self.index.course_numbers.get(course)
+        return number if number is not None and self.scores.item(number) > 0 else None
 
-    def _best_lesson_rows(self, course: str) -> Indices:
-        """The chunks, nearest first, of the course's lesson that best matches the exact words."""
+    def _found_by_words(self, course: int) -> tuple[Indices, Floats]:
+        """The chunks of the course's lesson that best matches the exact words."""
         membership, matches = self.index.membership, self.asked.matches
-        lessons = membership.lessons[membership.courses == self.index.course_numbers[course]]
+        lessons = membership.lessons[membership.courses == course]
         lessons = lessons[lessons < len(matches)]
         if not len(lessons):
-            return np.empty(0, np.intp)
-        lesson = int(lessons[matches[lessons].argmax()])
-        order = np.argsort(-(self.index.lesson_vectors(lesson) @ self.vector), kind="stable")
-        rows: Indices = self.index.spans[lesson, 0] + order
-        return rows
+            return np.empty(0, np.intp), np.empty(0)
+        return self._of_lesson(int(lessons[matches[lessons].argmax()]))
 
-    def _chunk_at(self, rows: Indices, n: int) -> str | None:
+    def _of_lesson(self, lesson: int) -> tuple[Indices, Floats]:
+        """The rows and similarities of a lesson's chunks, best first."""
+        similarities = np.vecdot(self.index.lesson_vectors(lesson), self.vector)
+        order = np.argsort(-similarities, kind="stable")
+        return self.index.spans[lesson, 0] + order, similarities[order]
+
+    def _chunk_at(self, rows: Indices, similarities: Floats, n: int) -> str | None:
         if n > len(rows):
             return None
-        row = int(rows[n - 1])
-        name = self.index.chunk(row)
-        self._rows[name] = row
+        name = self.index.chunk(rows.item(n - 1))
+        self._similarities[name] = similarities.item(n - 1)
         return name
 
     @cached_property
-    def _order(self) -> list[int]:
-        order: list[int] = aggregate.best_first(self.scores).tolist()
-        return order
+    def _order(self) -> Indices:
+        return aggregate.best_first(self.scores)
 
     @cached_property
-    def _ranks(self) -> dict[str, int]:
-        return {self.index.courses[number]: rank for rank, number in enumerate(self._order, 1)}
+    def _ranks(self) -> Indices:
+        ranks = np.zeros(len(self.scores), np.intp)
+        ranks[self._order] = np.arange(1, len(self._order) + 1)
+        return ranks
 
     @cached_property
     def _hits_by_course(self) -> tuple[Indices, Indices]:
@@ -215,5 +225,5 @@ class Search:
 
     @cached_property
     def _best_ranks(self) -> dict[int, int]:
-        lessons, first = np.unique(self.lessons if self._order else [], return_index=True)
+        lessons, first = np.unique(self.lessons if len(self._order) else [], return_index=True)
         return dict(zip(lessons.tolist(), (first + 1).tolist(), strict=True))

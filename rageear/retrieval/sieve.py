@@ -14,7 +14,7 @@ import numpy as np
 
 from rageear.retrieval.arrays import Vectors, load_array
 from rageear.retrieval.graph import Graph, write_graph
-from rageear.retrieval.scanning import Codes, dots, main_axes
+from rageear.retrieval.scanning import Codes, main_axes
 
 
 class Sieve:
@@ -27,7 +27,7 @@ class Sieve:
             self.sketches = _load_codes(folder, "sketch-code")
 
     def sketch(self, vector: Vectors) -> Vectors:
-        return vector if self._axes is None else dots(self._axes, vector)
+        return vector if self._axes is None else np.vecdot(self._axes, vector)
 
     @cached_property
     def graph(self) -> Graph:

@@ -135,7 +135,8 @@ def indexed(university):
     index = university.snapshot().index
     lessons = {
         lesson: [
-            (index.chunk(row), index.vector(row).tobytes()) for row in range(*index.spans[number])
+            (index.chunk(row), vector.tobytes())
+            for row, vector in enumerate(index.lesson_vectors(number), index.spans[number, 0])
         ]
         for number, lesson in enumerate(index.layout.lessons)
     }
