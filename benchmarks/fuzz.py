@@ -31,8 +31,8 @@ from rageear.ingest.codes import Codes
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.ingest.tables import read_tables
 from rageear.querying import guard
+from rageear.rdf.vocabulary import PREFIXES
 from rageear.store.update import parse_update
-from rageear.vocabulary import PREFIXES
 
 _LONGEST = 100_000
 _HANG_SECONDS = 5

@@ -17,7 +17,7 @@ from urllib.parse import urlencode, urlsplit
 from benchmarks.measure import Cost, each, note, once, report
 from benchmarks.reading import PLAIN_QUERIES, in_one_query
 from benchmarks.writing import add_course, one_triple
-from rageear.vocabulary import PREFIXES
+from rageear.rdf.vocabulary import PREFIXES
 
 _CLIENTS = 8
 _TOKEN = secrets.token_hex(16)

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import rageear
+from rageear.rdf.vocabulary import RG, node_named
 from rageear.store.disk import link_or_copy
-from rageear.vocabulary import RG, node_named
 
 
 def read_questions(corpus, name="student-queries.tsv"):

@@ -16,12 +16,12 @@ import numpy as np
 from pyoxigraph import Literal, Quad
 
 import rageear
-from rageear import iris
 from rageear.ingest.apply import apply_sources
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.ingest.sources import Sources
+from rageear.rdf import iris
+from rageear.rdf.vocabulary import RDF, RDFS, RG, node_named
 from rageear.retrieval.segment import text_keys
-from rageear.vocabulary import RDF, RDFS, RG, node_named
 
 COURSES, CHUNKS, DEPARTMENT, PLAN = 2_000, 520_000, 20, 60
 FEW_STUDENTS = 200

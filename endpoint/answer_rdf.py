@@ -8,8 +8,8 @@ from contextlib import suppress
 from pyoxigraph import BlankNode, NamedNode, Triple
 
 from rageear.endpoint.statements import statements
+from rageear.rdf.vocabulary import PREFIXES, RDF, RDFS, RG, RGF, Namespace, Node
 from rageear.recommending.answer import Answer, Blocked, Recommendation
-from rageear.vocabulary import PREFIXES, RDF, RDFS, RG, RGF, Namespace, Node
 
 _SCHEMA = Namespace(PREFIXES["schema"])
 

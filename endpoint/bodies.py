@@ -16,7 +16,7 @@ from rageear import settings
 from rageear.endpoint.negotiation import RDF
 from rageear.endpoint.refusal import Refusal
 from rageear.querying.results import RDF_FORMATS
-from rageear.vocabulary import PREFIXES
+from rageear.rdf.vocabulary import PREFIXES
 
 _SHORT = 2**17
 """A longer answer goes to a file, which passes from a worker to the server without a copy."""

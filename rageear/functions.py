@@ -12,7 +12,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode
 
 from rageear import settings, suggestions
 from rageear.errors import QueryError
-from rageear.vocabulary import RDF, RG, RGF, XSD, Node, Term, node_named, short
+from rageear.rdf.vocabulary import RDF, RG, RGF, XSD, Node, Term, node_named, short
 
 if TYPE_CHECKING:
     from rageear.retrieval.index import Scope

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import chain, islice
 from typing import Any
 
+from rageear.rdf.vocabulary import RDFS, RG, Node
 from rageear.store.dataset import Dataset
-from rageear.vocabulary import RDFS, RG, Node
 
 _CONFIDENCE = 0.8
 _SAMPLE_CHARACTERS = 4_000

@@ -13,8 +13,8 @@ from rageear.errors import InputError
 from rageear.ingest.rdf_files import read_rdf
 from rageear.rdf.axioms import is_axiom, split_schema
 from rageear.rdf.triples import TripleIndex
+from rageear.rdf.vocabulary import OWL, PREFIXES, RDF, RDFS
 from rageear.schema import CORE, Schema, core_files
-from rageear.vocabulary import OWL, PREFIXES, RDF, RDFS
 
 CATALOG = "catalog-v001.xml"
 _CORE_FILE = "core/ontology/rageear.ttl"

@@ -16,10 +16,10 @@ from pyoxigraph import BlankNode, NamedNode, Triple
 from rageear.errors import InputError
 from rageear.rdf.axioms import split_shapes
 from rageear.rdf.triples import TripleIndex, from_text, mapped, to_text
+from rageear.rdf.vocabulary import OWL, short
 from rageear.reasoning.rules import RuleSet
 from rageear.validation.shapes import Shapes
 from rageear.validation.validator import check_shapes
-from rageear.vocabulary import OWL, short
 
 CORE = NamedNode("https://w3id.org/rageear/ontology")
 _CORE_SHAPES = "https://w3id.org/rageear/shapes#"

@@ -6,12 +6,12 @@ from pyoxigraph import Store
 
 from rageear.errors import InvalidData
 from rageear.rdf.triples import from_text
+from rageear.rdf.vocabulary import DEFAULT, ONTOLOGY, PREFIXES, SHAPES, Namespace
 from rageear.reasoning import infer
 from rageear.schema import Schema
 from rageear.store.dataset import in_graph
 from rageear.store.editing import Changes, EditableDataset
 from rageear.validation import validate
-from rageear.vocabulary import DEFAULT, ONTOLOGY, PREFIXES, SHAPES, Namespace
 
 EX = Namespace("http://example.org/")
 PROLOGUE = "".join(f"@prefix {p}: <{iri}> .\n" for p, iri in {**PREFIXES, "": EX}.items())

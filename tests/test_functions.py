@@ -3,8 +3,8 @@
 import pytest
 
 from rageear.errors import LimitError, QueryError, StoreError
+from rageear.rdf.vocabulary import RDF
 from rageear.retrieval.search import Search
-from rageear.vocabulary import RDF
 
 QUESTION = '"how do computers learn from examples?"'
 

@@ -4,8 +4,8 @@ from pyoxigraph import NamedNode
 from rageear.errors import InputError
 from rageear.rdf.axioms import is_schema_triple, split_schema, unsupported_syntax
 from rageear.rdf.triples import TripleIndex, from_text
+from rageear.rdf.vocabulary import OWL, RDFS, RG, SH
 from rageear.schema import Schema, core_files
-from rageear.vocabulary import OWL, RDFS, RG, SH
 
 from .graphs import EX, extended, triples
 

@@ -18,9 +18,9 @@ from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.routes.sparql import answer_query
 from rageear.errors import AccessError, InputError, LimitError
 from rageear.querying import library, results
+from rageear.rdf.vocabulary import PREFIXES
 from rageear.recommending.recommend import recommend
 from rageear.store.snapshot import Snapshot
-from rageear.vocabulary import PREFIXES
 
 routes = Blueprint("console", __name__)
 

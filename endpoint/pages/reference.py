@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from pyoxigraph import BlankNode, Literal, NamedNode
 
 from rageear.rdf.triples import TripleIndex
+from rageear.rdf.vocabulary import OWL, RDF, RDFS, RG, SKOS, short
 from rageear.recommending.details import preferred
 from rageear.store.snapshot import Snapshot
-from rageear.vocabulary import OWL, RDF, RDFS, RG, SKOS, short
 
 _SECTIONS = {
     "Classes": (OWL.Class, RDFS.Class),

@@ -27,10 +27,10 @@ from rageear.endpoint.pages.catalogue import (
 )
 from rageear.endpoint.pages.plans import plan_of
 from rageear.links import video_link, web_link
+from rageear.rdf.vocabulary import RDF, RG, SKOS, Node, short
 from rageear.recommending.blocked import rules_of
 from rageear.recommending.details import details_of
 from rageear.store.snapshot import Snapshot
-from rageear.vocabulary import RDF, RG, SKOS, Node, short
 
 _MOST_STATEMENTS = 500
 

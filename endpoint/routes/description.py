@@ -15,8 +15,8 @@ from rageear.endpoint.caching import versioned
 from rageear.endpoint.negotiation import HTML, RDF, Wish
 from rageear.endpoint.statements import SD, VOID, statements
 from rageear.functions import SIGNATURES
-from rageear.vocabulary import PREFIXES, RDFS, RG, RGF, XSD, Namespace
-from rageear.vocabulary import RDF as RDF_TERMS
+from rageear.rdf.vocabulary import PREFIXES, RDFS, RG, RGF, XSD, Namespace
+from rageear.rdf.vocabulary import RDF as RDF_TERMS
 
 if TYPE_CHECKING:
     from rageear.store.snapshot import Snapshot

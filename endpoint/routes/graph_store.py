@@ -22,9 +22,9 @@ from rageear.endpoint.routes.resources import PATH_SIGNS
 from rageear.endpoint.routes.sparql import graph_named
 from rageear.errors import InputError
 from rageear.querying.results import RDF_FORMATS
-from rageear.rdf_input import parse_rdf
+from rageear.rdf.parsing import parse_rdf
+from rageear.rdf.vocabulary import DEFAULT, Graph
 from rageear.store.dataset import in_graph
-from rageear.vocabulary import DEFAULT, Graph
 
 if TYPE_CHECKING:
     from rageear.api import University

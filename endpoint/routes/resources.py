@@ -16,7 +16,7 @@ from rageear.endpoint.bodies import Body, rdf_body
 from rageear.endpoint.caching import versioned
 from rageear.endpoint.negotiation import HTML, RDF, Wish
 from rageear.endpoint.refusal import Refusal
-from rageear.vocabulary import ONTOLOGY, SHAPES, Node
+from rageear.rdf.vocabulary import ONTOLOGY, SHAPES, Node
 
 if TYPE_CHECKING:
     from rageear.store.dataset import Dataset

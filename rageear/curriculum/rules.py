@@ -11,8 +11,8 @@ from typing import Any
 
 from pyoxigraph import Literal, NamedNode
 
+from rageear.rdf.vocabulary import RDF, RDFS, RG, Node
 from rageear.store.dataset import Dataset
-from rageear.vocabulary import RDF, RDFS, RG, Node
 
 RULE_PROPERTIES = frozenset(
     RG[name]

@@ -14,9 +14,9 @@ from rageear.evaluation.chat import Chat, Messages
 from rageear.evaluation.runs import Runs, course_ids
 from rageear.evaluation.trec import Grades, holds_only_model_labels, write_model_labels
 from rageear.progress import track
+from rageear.rdf.vocabulary import RDFS, RG, node_named
 from rageear.retrieval.build import course_text
 from rageear.store.snapshot import Snapshot
-from rageear.vocabulary import RDFS, RG, node_named
 
 _INSTRUCTIONS = """\
 You grade how well a university course answers what a student wants to learn.

@@ -13,10 +13,10 @@ import numpy as np
 from rageear.evaluation.trec import Run, document_id
 from rageear.progress import track
 from rageear.ranking.aggregate import best_first
+from rageear.rdf.vocabulary import RG
 from rageear.recommending.recommend import recommend
 from rageear.retrieval.search import Search, check_method
 from rageear.store.snapshot import Snapshot
-from rageear.vocabulary import RG
 
 _FACTORS = {"GE": "global_evidence", "RE": "ranked_evidence", "LC": "lesson_coverage"}
 

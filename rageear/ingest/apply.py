@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from rageear import iris, languages
+from rageear import languages
 from rageear.encoding import models
 from rageear.errors import InputError
 from rageear.ingest import courses
@@ -28,8 +28,9 @@ from rageear.ingest.sources import Sources
 from rageear.ingest.students import result_record, student_record
 from rageear.ingest.succession import remember_catalogues
 from rageear.ingest.tables import Row
+from rageear.rdf import iris
+from rageear.rdf.vocabulary import RDF, RG
 from rageear.store.draft import Draft
-from rageear.vocabulary import RDF, RG
 
 
 def apply_sources(

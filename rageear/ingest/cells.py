@@ -10,7 +10,7 @@ from unicodedata import normalize
 from pyoxigraph import Literal
 
 from rageear.errors import InputError
-from rageear.vocabulary import XSD
+from rageear.rdf.vocabulary import XSD
 
 _NUMBER = re.compile(
     r"((?:\d{1,9}(?:[.,]\d{1,15})?|[.,]\d{1,15})(?:E[+-]0\d)?)(?: ?(?:credits?|ects|cfu|units?))?",

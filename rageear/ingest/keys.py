@@ -9,13 +9,14 @@ from typing import Any
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from rageear import iris, suggestions
+from rageear import suggestions
 from rageear.ingest.kinds import folded
 from rageear.ingest.records import Support
 from rageear.ingest.report import ImportReport
 from rageear.ingest.tables import Row
+from rageear.rdf import iris
+from rageear.rdf.vocabulary import RDF, RG, Node
 from rageear.store.editing import EditableDataset
-from rageear.vocabulary import RDF, RG, Node
 
 _MOST_HINTS = 20
 """Each takes a search through all keys."""

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 from pyoxigraph import Literal, NamedNode, Quad
 
 from rageear.ingest.records import Slot
+from rageear.rdf.vocabulary import RGG, Node
 from rageear.store.dataset import LEDGER
 from rageear.store.draft import Draft
-from rageear.vocabulary import RGG, Node
 
 _BASE = "<\t"
 """Stands for the start of the base IRI. Neither JSON nor N-Triples ever holds a bare tab."""

@@ -20,8 +20,8 @@ from rageear.ingest.records import CostlyField, Record, Slot
 from rageear.ingest.report import ImportOptions
 from rageear.ingest.tables import Row
 from rageear.ingest.transcripts import TranscriptFile
+from rageear.rdf.vocabulary import RDF, RDFS, RG, XSD, Node
 from rageear.store.problems import Origin
-from rageear.vocabulary import RDF, RDFS, RG, XSD, Node
 
 TRANSCRIPT = Slot.of(RG.hasChunk, "*")
 

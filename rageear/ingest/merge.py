@@ -16,9 +16,9 @@ from rageear.ingest.ledger import Entry, Ledger, Mark, digest
 from rageear.ingest.records import CostlyField, Facts, Field, Record, Slot
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.progress import track
+from rageear.rdf.vocabulary import RDF, Node, short
 from rageear.store.dataset import LEDGER
 from rageear.store.draft import Draft
-from rageear.vocabulary import RDF, Node, short
 
 RDF_KIND = "rdf"
 

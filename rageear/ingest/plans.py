@@ -12,8 +12,8 @@ from rageear.ingest import cells
 from rageear.ingest.keys import Keys
 from rageear.ingest.records import Cells, Record
 from rageear.ingest.tables import Row
+from rageear.rdf.vocabulary import RDFS, RG, Node
 from rageear.store.problems import Origin
-from rageear.vocabulary import RDFS, RG, Node
 
 _PLAN: Cells = {"title": (RDFS.label, Literal)}
 _GROUP: Cells = {

@@ -15,11 +15,11 @@ from rageear.ingest import files
 from rageear.ingest.ledger import digest
 from rageear.ingest.records import Field, Record, Slot, language
 from rageear.rdf.axioms import unsupported_syntax
-from rageear.rdf_input import parse_rdf
+from rageear.rdf.parsing import parse_rdf
+from rageear.rdf.vocabulary import RDFS, RG, SKOS, Node, short
 from rageear.store.dataset import as_stored, in_graph
 from rageear.store.draft import check_writable
 from rageear.store.problems import Origin
-from rageear.vocabulary import RDFS, RG, SKOS, Node, short
 
 _XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|!DOCTYPE|!--|[\w.-]*:?RDF\b)")
 _ONE_FOR_EACH_LANGUAGE = {RDFS.label, SKOS.prefLabel, RG.description}

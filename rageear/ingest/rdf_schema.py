@@ -10,14 +10,14 @@ from urllib.parse import unquote
 
 from pyoxigraph import Literal, NamedNode, Quad, Triple
 
-from rageear import iris
 from rageear.errors import InputError
 from rageear.export import EXTENSION_GRAPHS
 from rageear.ingest.rdf_files import read_rdf
 from rageear.ingest.report import ImportOptions, ImportReport
+from rageear.rdf import iris
 from rageear.rdf.axioms import split_schema
+from rageear.rdf.vocabulary import RG
 from rageear.store.draft import Draft
-from rageear.vocabulary import RG
 
 _Extension = tuple[str, list[Triple]]
 

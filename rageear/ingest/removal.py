@@ -14,9 +14,9 @@ from rageear.ingest.merge import Batch
 from rageear.ingest.records import Facts, Slot
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.ingest.succession import Succession
+from rageear.rdf.vocabulary import RDF, RG, Node, short
 from rageear.store.draft import Draft
 from rageear.store.problems import describe
-from rageear.vocabulary import RDF, RG, Node, short
 
 _PARTS = {RG.hasLesson, RG.hasEntry, RG.hasResult}
 _RULES = (RG.optionCourse, RG.corequisite, RG.excludes, RG.equivalentTo)

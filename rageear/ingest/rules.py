@@ -16,7 +16,7 @@ from rageear.ingest.keys import Keys
 from rageear.ingest.records import Field, Record, Slot
 from rageear.ingest.scales import Scales
 from rageear.ingest.tables import Row
-from rageear.vocabulary import RDF, RG, Node
+from rageear.rdf.vocabulary import RDF, RG, Node
 
 RULE_COLUMNS = {
     RG.prerequisiteText: "prerequisites",

@@ -12,7 +12,7 @@ from rageear.errors import InputError
 from rageear.ingest import cells
 from rageear.ingest.keys import Keys
 from rageear.ingest.tables import Row
-from rageear.vocabulary import RDF, RDFS, RG, XSD, Node
+from rageear.rdf.vocabulary import RDF, RDFS, RG, XSD, Node
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from rageear.ingest.keys import Keys
 from rageear.ingest.records import Cells, Record
 from rageear.ingest.scales import Scales
 from rageear.ingest.tables import Row
+from rageear.rdf.vocabulary import PRIVATE, RDFS, RG, Node
 from rageear.store.problems import Origin
-from rageear.vocabulary import PRIVATE, RDFS, RG, Node
 
 _STUDENT_COLUMNS = {RG.studentId: "id", RDFS.label: "name", RG.followsPlan: "plan"}
 _RESULT: Cells = {

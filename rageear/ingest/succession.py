@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence, Set
 from rageear.ingest.kinds import COURSES, LESSONS, PLANS, RESULTS, STUDENTS
 from rageear.ingest.ledger import Entry, Ledger
 from rageear.ingest.merge import RDF_KIND, Batch
-from rageear.vocabulary import Node, node_named
+from rageear.rdf.vocabulary import Node, node_named
 
 _TOPIC = "catalogues"
 

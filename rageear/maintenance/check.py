@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rageear.errors import Problem, StoreError
+from rageear.rdf.vocabulary import RG, node_named
 from rageear.retrieval.build import chunk_texts, course_text
 from rageear.retrieval.embedder import is_sound
 from rageear.retrieval.segment import text_keys
@@ -16,7 +17,6 @@ from rageear.store import checksums
 from rageear.store.draft import Draft
 from rageear.store.snapshot import Snapshot
 from rageear.store.versions import is_derived
-from rageear.vocabulary import RG, node_named
 
 
 @dataclass(frozen=True)

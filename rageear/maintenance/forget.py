@@ -8,13 +8,13 @@ from dataclasses import replace
 
 from pyoxigraph import BlankNode, NamedNode, Quad
 
-from rageear import iris
 from rageear.errors import InputError
 from rageear.ingest.ledger import Ledger
+from rageear.rdf import iris
+from rageear.rdf.vocabulary import OWL, RDF, RG, Node
 from rageear.recommending.constraints import student_id
 from rageear.store.dataset import Dataset
 from rageear.store.draft import Draft
-from rageear.vocabulary import OWL, RDF, RG, Node
 
 
 def erase(draft: Draft, student: str, *, deleted: bool) -> None:

@@ -7,14 +7,15 @@ from typing import Any
 
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
-from rageear import iris, validation
+from rageear import validation
 from rageear.errors import InputError
+from rageear.rdf import iris
+from rageear.rdf.vocabulary import PREFIXES
 from rageear.schema import Schema
 from rageear.store.dataset import Dataset
 from rageear.store.draft import Draft
 from rageear.store.editing import EditableDataset
 from rageear.store.problems import refusal
-from rageear.vocabulary import PREFIXES
 
 _VOCABULARIES = (*PREFIXES.values(), "https://w3id.org/rageear/")
 

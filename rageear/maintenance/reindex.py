@@ -15,10 +15,10 @@ from rageear.ingest.ledger import Ledger
 from rageear.ingest.lessons import TRANSCRIPT, passage_triples
 from rageear.ingest.records import Facts
 from rageear.progress import track
+from rageear.rdf.vocabulary import RDF, RG, XSD, Node
 from rageear.retrieval.touched import Touched
 from rageear.store.dataset import Dataset, in_graph
 from rageear.store.draft import Draft
-from rageear.vocabulary import RDF, RG, XSD, Node
 
 
 def reindex(draft: Draft, model: str | None) -> None:

@@ -14,8 +14,8 @@ from rageear.functions import Functions
 from rageear.querying import guard, library
 from rageear.querying.size import check_size
 from rageear.querying.tokens import Token, prologue_length
+from rageear.rdf.vocabulary import PREFIXES
 from rageear.store.dataset import Dataset
-from rageear.vocabulary import PREFIXES
 
 Results = QuerySolutions | QueryBoolean | QueryTriples
 

@@ -18,7 +18,7 @@ from rageear import settings
 from rageear.errors import AccessError, QueryError
 from rageear.querying.size import check_size
 from rageear.querying.tokens import Token, closing, prologue_length, tokenize
-from rageear.vocabulary import PREFIXES
+from rageear.rdf.vocabulary import PREFIXES
 
 _FETCHING = re.compile("service|load", re.IGNORECASE)
 _DATASET = re.compile("from|using", re.IGNORECASE)

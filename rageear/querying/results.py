@@ -18,7 +18,7 @@ from pyoxigraph import (
 
 from rageear.errors import InputError
 from rageear.querying.execute import Results
-from rageear.vocabulary import PREFIXES, short
+from rageear.rdf.vocabulary import PREFIXES, short
 
 TABLE_FORMATS = {
     "json": QueryResultsFormat.JSON,

@@ -1,1 +1,1 @@
-"""Small graphs in memory, such as an ontology: walking, classifying and converting them."""
+"""RDF apart from any store: the terms and IRIs in use, safe parsing, and small graphs in memory."""

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pyoxigraph import BlankNode, NamedNode, Triple
 
 from rageear.rdf.triples import TripleIndex
-from rageear.vocabulary import OWL, RDF, RDFS, SH, XSD, Namespace
+from rageear.rdf.vocabulary import OWL, RDF, RDFS, SH, XSD, Namespace
 
 SWRL = Namespace("http://www.w3.org/2003/11/swrl#")
 

@@ -9,7 +9,7 @@ from typing import Any
 import rdflib
 from pyoxigraph import BlankNode, Literal, NamedNode
 
-from rageear.vocabulary import XSD, Term
+from rageear.rdf.vocabulary import XSD, Term
 
 # rdflib logs a traceback for each ill-typed literal, which validation reports in its own words.
 logging.getLogger("rdflib.term").setLevel(logging.ERROR)

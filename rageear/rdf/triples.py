@@ -8,7 +8,7 @@ from typing import Any
 from pyoxigraph import BlankNode, RdfFormat, Triple, parse, serialize
 
 from rageear.errors import InputError
-from rageear.vocabulary import RDF
+from rageear.rdf.vocabulary import RDF
 
 
 class TripleIndex:

@@ -11,8 +11,8 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from rageear.rdf.axioms import is_axiom, is_reserved
 from rageear.rdf.rdflib_terms import from_rdflib, to_graph
+from rageear.rdf.vocabulary import OWL, RDF, RDFS
 from rageear.reasoning.rules import Atom
-from rageear.vocabulary import OWL, RDF, RDFS
 
 _HIERARCHY = {RDFS.subClassOf, RDFS.subPropertyOf, OWL.equivalentClass, OWL.equivalentProperty}
 

@@ -14,11 +14,11 @@ from pyoxigraph import BlankNode, Literal, Triple, Variable
 from rageear.errors import InputError
 from rageear.rdf.axioms import AXIOM_PREDICATES, AXIOM_TYPES, SWRL, is_axiom, is_reserved, terms
 from rageear.rdf.triples import TripleIndex
+from rageear.rdf.vocabulary import OWL, RDF, RDFS, short
 from rageear.reasoning.closure import close, is_informative
 from rageear.reasoning.datatypes import is_datatype
 from rageear.reasoning.rules import Atom, Rule, RuleSet
 from rageear.store.dataset import as_stored
-from rageear.vocabulary import OWL, RDF, RDFS, short
 
 X, Y, Z = map(Variable, "xyz")
 TYPE, SAME = RDF.type, OWL.sameAs

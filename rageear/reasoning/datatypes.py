@@ -8,7 +8,7 @@ from math import inf
 from pyoxigraph import Literal, NamedNode
 
 from rageear.rdf.axioms import terms
-from rageear.vocabulary import OWL, RDF, RDFS, XSD
+from rageear.rdf.vocabulary import OWL, RDF, RDFS, XSD
 
 _BITS = {"byte": 8, "short": 16, "int": 32, "long": 64}
 INTEGER_RANGES = {

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from pyoxigraph import Quad, Triple, Variable
 
 from rageear.errors import InvalidData, Problem
+from rageear.rdf.vocabulary import MANAGED_GRAPHS, ONTOLOGY, OWL, PRIVATE, short
 from rageear.reasoning.layer import Layer, as_fact, by_body
 from rageear.reasoning.rules import Atom, Binding, Rule, filled
 from rageear.store.dataset import as_stored
 from rageear.store.editing import Changes, EditableDataset
-from rageear.vocabulary import MANAGED_GRAPHS, ONTOLOGY, OWL, PRIVATE, short
 
 if TYPE_CHECKING:
     from rageear.schema import Schema

@@ -8,9 +8,9 @@ from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple, Variable
 
+from rageear.rdf.vocabulary import INFERRED, OWL, PRIVATE_GRAPHS, PRIVATE_INFERRED
 from rageear.reasoning.rules import Atom, AtomIndex, Binding, Rule, filled, unify
 from rageear.store.editing import EditableDataset
-from rageear.vocabulary import INFERRED, OWL, PRIVATE_GRAPHS, PRIVATE_INFERRED
 
 
 class Layer:

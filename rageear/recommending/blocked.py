@@ -7,11 +7,11 @@ from collections import defaultdict
 from rageear.curriculum.routes import Planner, Standing
 from rageear.curriculum.rules import Course, Option, Rules
 from rageear.querying import library
+from rageear.rdf.vocabulary import RDFS
 from rageear.recommending.answer import Answer, Blocked, Step
 from rageear.recommending.constraints import Constraints
 from rageear.store.dataset import Row
 from rageear.store.snapshot import Snapshot
-from rageear.vocabulary import RDFS
 
 
 def rules_of(snapshot: Snapshot) -> Rules:

@@ -13,9 +13,9 @@ from pyoxigraph import Literal
 from rageear import suggestions
 from rageear.errors import InputError
 from rageear.querying import library
+from rageear.rdf.vocabulary import RG, XSD
 from rageear.store.dataset import Dataset, Row
 from rageear.store.snapshot import Snapshot
-from rageear.vocabulary import RG, XSD
 
 Names = str | Iterable[str] | None
 

@@ -9,9 +9,9 @@ from functools import cache, partial
 from pyoxigraph import Literal, NamedNode
 
 from rageear.links import web_link
+from rageear.rdf.vocabulary import RDFS, RG, SKOS, Node
 from rageear.store.dataset import Dataset
 from rageear.store.snapshot import Snapshot
-from rageear.vocabulary import RDFS, RG, SKOS, Node
 
 
 @dataclass(frozen=True)

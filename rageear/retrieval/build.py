@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rageear.progress import track
+from rageear.rdf.vocabulary import RDF, RDFS, RG, Node, node_named
 from rageear.retrieval import calibrate
 from rageear.retrieval.arrays import Vectors, load_array
 from rageear.retrieval.embedder import Embedder
@@ -24,7 +25,6 @@ from rageear.retrieval.segment import Rows, Segment, text_keys
 from rageear.retrieval.touched import Touched
 from rageear.store.dataset import Dataset
 from rageear.store.disk import link_tree
-from rageear.vocabulary import RDF, RDFS, RG, Node, node_named
 
 if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from rageear.rdf.vocabulary import RDF, RDFS, RG, Node
 from rageear.store.dataset import Dataset
 from rageear.store.editing import Changes
-from rageear.vocabulary import RDF, RDFS, RG, Node
 
 
 @dataclass

@@ -18,7 +18,7 @@ from typing import Any, cast
 from pyoxigraph import Literal, NamedNode, Quad, QuerySolutions, Store, Triple, Variable
 
 from rageear.errors import InputError
-from rageear.vocabulary import (
+from rageear.rdf.vocabulary import (
     DEFAULT,
     MANAGED_GRAPHS,
     PREFIXES,

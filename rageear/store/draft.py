@@ -14,14 +14,7 @@ from rageear import reasoning
 from rageear.encoding import models
 from rageear.errors import InputError, InvalidData, Problem
 from rageear.rdf.axioms import is_schema_triple
-from rageear.schema import Schema
-from rageear.store import graph_files, privacy
-from rageear.store.dataset import HIDDEN_GRAPHS, LEDGER, as_stored, in_graph
-from rageear.store.editing import EditableDataset
-from rageear.store.problems import Origin
-from rageear.store.snapshot import Snapshot
-from rageear.store.versions import Manifest
-from rageear.vocabulary import (
+from rageear.rdf.vocabulary import (
     DEFAULT,
     MANAGED_GRAPHS,
     ONTOLOGY,
@@ -32,6 +25,13 @@ from rageear.vocabulary import (
     Node,
     short,
 )
+from rageear.schema import Schema
+from rageear.store import graph_files, privacy
+from rageear.store.dataset import HIDDEN_GRAPHS, LEDGER, as_stored, in_graph
+from rageear.store.editing import EditableDataset
+from rageear.store.problems import Origin
+from rageear.store.snapshot import Snapshot
+from rageear.store.versions import Manifest
 
 if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder

@@ -10,8 +10,8 @@ from typing import Any
 
 from pyoxigraph import Quad, Store, Triple
 
+from rageear.rdf.vocabulary import Graph
 from rageear.store.dataset import LEDGER, Dataset, as_stored, canonical, in_graph, logical, physical
-from rageear.vocabulary import Graph
 
 _BULK = 20_000
 _MOST_AT_HAND = 200

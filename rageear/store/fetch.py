@@ -9,7 +9,7 @@ from pyoxigraph import Quad, RdfFormat
 
 from rageear import settings
 from rageear.querying import guard
-from rageear.rdf_input import parse_rdf
+from rageear.rdf.parsing import parse_rdf
 
 _ACCEPT = {"Accept": "text/turtle, application/n-triples, application/rdf+xml"}
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from rageear.rdf.vocabulary import RDF, Node
 from rageear.store.draft import Draft
 from rageear.store.problems import PARTS, describe
-from rageear.vocabulary import RDF, Node
 
 _REMOVAL = "DELETE { ?part ?p ?o } WHERE { SERVICE rgq:orphans { } ?part ?p ?o }"
 _NAMED = 3

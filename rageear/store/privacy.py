@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from pyoxigraph import BlankNode, NamedNode, Quad
 
 from rageear.errors import InvalidData, Problem
-from rageear.iris import PRIVATE_KINDS
-from rageear.store.dataset import in_graph
-from rageear.store.editing import Changes, EditableDataset
-from rageear.vocabulary import (
+from rageear.rdf.iris import PRIVATE_KINDS
+from rageear.rdf.vocabulary import (
     INFERRED,
     MANAGED_GRAPHS,
     PRIVATE,
@@ -21,6 +19,8 @@ from rageear.vocabulary import (
     Node,
     short,
 )
+from rageear.store.dataset import in_graph
+from rageear.store.editing import Changes, EditableDataset
 
 _CLASSES = {RG.Student, RG.Result}
 _PROPERTIES = {RG.studentId, RG.followsPlan, RG.hasResult, RG.resultCourse, RG.status, RG.grade}

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from pyoxigraph import Literal, NamedNode
 
 from rageear.errors import InvalidData, Problem
+from rageear.rdf.vocabulary import RDF, RDFS, RG, Node, short
 from rageear.store.dataset import Dataset
-from rageear.vocabulary import RDF, RDFS, RG, Node, short
 
 if TYPE_CHECKING:
     from rageear.validation import Report, Result

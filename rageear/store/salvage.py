@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rageear.errors import StoreError
+from rageear.rdf.vocabulary import node_named
 from rageear.retrieval.arrays import Keys
 from rageear.retrieval.build import chunk_texts, course_text
 from rageear.retrieval.embedder import Known
@@ -19,7 +20,6 @@ from rageear.retrieval.segment import text_keys
 from rageear.store import checksums
 from rageear.store.snapshot import Snapshot
 from rageear.store.versions import Versions
-from rageear.vocabulary import node_named
 
 _HEADER = 128
 """NumPy pads an array's header to this length. Rows are found without it, in case it is damaged."""

@@ -21,9 +21,9 @@ from rageear.functions import Functions
 from rageear.querying import execute, guard, library
 from rageear.querying.execute import GraphChoice
 from rageear.querying.tokens import Token, closing, prologue_length, tokenize
+from rageear.rdf.vocabulary import DEFAULT, PREFIXES, Graph
 from rageear.store.dataset import Row, in_graph
 from rageear.store.draft import Draft
-from rageear.vocabulary import DEFAULT, PREFIXES, Graph
 
 _VARIABLE = f"urn:variable:{uuid4().hex}:"
 

@@ -13,6 +13,7 @@ from rageear import languages
 from rageear.curriculum.rules import RULE_PROPERTIES
 from rageear.encoding import models
 from rageear.errors import InvalidData, ModelError, Problem
+from rageear.rdf.vocabulary import MANAGED_GRAPHS, RG, Node
 from rageear.retrieval.touched import Touched
 from rageear.store import checksums, graph_files, orphans
 from rageear.store.checksums import Checksums
@@ -23,7 +24,6 @@ from rageear.store.problems import describe, refusal
 from rageear.store.snapshot import Snapshot, damaged_graph
 from rageear.store.versions import GO_BACK, DamagedVersion, Versions, is_derived
 from rageear.validation import validate
-from rageear.vocabulary import MANAGED_GRAPHS, RG, Node
 
 log = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ from pyoxigraph import BlankNode, NamedNode, Triple
 
 from rageear.errors import InputError
 from rageear.rdf.triples import TripleIndex, from_text, mapped, to_text
+from rageear.rdf.vocabulary import SH, Node, Term, short
 from rageear.validation.report import Result
-from rageear.vocabulary import SH, Node, Term, short
 
 _BLANK_SHAPE = "urn:rageear:shape:"
 _FOCUS = "urn:rageear:focus:"

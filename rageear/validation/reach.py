@@ -16,7 +16,7 @@ from pyoxigraph import NamedNode
 
 from rageear.errors import InputError
 from rageear.rdf.triples import TripleIndex
-from rageear.vocabulary import RDF, SH, Node
+from rageear.rdf.vocabulary import RDF, SH, Node
 
 State = Hashable
 """A shape, whose state holds its focus nodes, or a number for a place along a path."""

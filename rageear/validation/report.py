@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, serialize
 
 from rageear.rdf.triples import TripleIndex, mapped
-from rageear.vocabulary import PREFIXES, RDF, SH, Node, Term
+from rageear.rdf.vocabulary import PREFIXES, RDF, SH, Node, Term
 
 
 @dataclass(frozen=True)

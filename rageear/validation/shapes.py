@@ -15,10 +15,10 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 from rageear.errors import InputError, RageearError
 from rageear.rdf.axioms import terms
 from rageear.rdf.triples import TripleIndex
+from rageear.rdf.vocabulary import OWL, PREFIXES, RDF, RDFS, SH, XSD, Node, Term, short
 from rageear.reasoning.datatypes import INTEGER_RANGES
 from rageear.store.dataset import as_stored
 from rageear.validation.reach import Reach
-from rageear.vocabulary import OWL, PREFIXES, RDF, RDFS, SH, XSD, Node, Term, short
 
 Target = tuple[NamedNode, Any]
 """A target's predicate, such as ``sh:targetClass``, and its value."""

@@ -15,13 +15,13 @@ from pyoxigraph import NamedNode
 from rageear import settings
 from rageear.errors import InputError
 from rageear.rdf.triples import from_text, to_text
+from rageear.rdf.vocabulary import Node, Term, short
 from rageear.store.dataset import Dataset
 from rageear.store.editing import Changes
 from rageear.validation import engines
 from rageear.validation.report import Report, Result
 from rageear.validation.shapes import Shapes
 from rageear.validation.view import Nodes, View
-from rageear.vocabulary import Node, Term, short
 
 if TYPE_CHECKING:
     from rageear.schema import Schema

@@ -10,11 +10,7 @@ from typing import Any
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, QueryTriples, RdfFormat, Triple
 
 from rageear.rdf.triples import to_text
-from rageear.store.dataset import Dataset
-from rageear.store.editing import Changes
-from rageear.validation.reach import State, Step
-from rageear.validation.shapes import Shapes, Target
-from rageear.vocabulary import (
+from rageear.rdf.vocabulary import (
     DEFAULT,
     INFERRED,
     PRIVATE,
@@ -26,6 +22,10 @@ from rageear.vocabulary import (
     Node,
     Term,
 )
+from rageear.store.dataset import Dataset
+from rageear.store.editing import Changes
+from rageear.validation.reach import State, Step
+from rageear.validation.shapes import Shapes, Target
 
 Nodes = dict[Any, set[Any]]
 """Nodes by the shape or state that they are in."""

@@ -6,7 +6,7 @@ import pytest
 
 from rageear.endpoint import create_app
 from rageear.errors import InputError
-from rageear.vocabulary import PREFIXES
+from rageear.rdf.vocabulary import PREFIXES
 
 from ..mock_host import mock_host
 from .servers import ADVISER, ADVISER_TOKEN, STEWARD, TOKEN

@@ -13,7 +13,7 @@ from pyoxigraph import Store
 from rdflib.plugins.stores.sparqlstore import SPARQLUpdateStore
 from SPARQLWrapper import CSV, JSON, POST, TURTLE, XML, SPARQLWrapper
 
-from rageear.vocabulary import PREFIXES
+from rageear.rdf.vocabulary import PREFIXES
 
 from .servers import ADVISER_TOKEN, TOKEN
 

@@ -21,7 +21,7 @@ from pyoxigraph import (
 
 from rageear.endpoint import create_app
 from rageear.endpoint.options import RECOMMEND_OPTIONS
-from rageear.vocabulary import PREFIXES
+from rageear.rdf.vocabulary import PREFIXES
 
 from ..mock_host import mock_host
 from .servers import STEWARD, TOKEN

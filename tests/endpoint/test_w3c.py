@@ -20,7 +20,7 @@ from pyoxigraph import (
 from requests import Request, Session
 
 import rageear
-from rageear.vocabulary import RDF, RDFS, Namespace
+from rageear.rdf.vocabulary import RDF, RDFS, Namespace
 
 from .servers import STEWARD, running
 

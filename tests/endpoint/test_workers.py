@@ -14,8 +14,8 @@ from rageear import settings
 from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.workers.messages import Bug, Job
 from rageear.endpoint.workers.pool import Lane, Pool
+from rageear.rdf.vocabulary import RDF, RDFS, RG
 from rageear.retrieval.segment import SIEVE_ROWS
-from rageear.vocabulary import RDF, RDFS, RG
 
 from .servers import eventually
 

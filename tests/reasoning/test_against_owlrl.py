@@ -9,8 +9,8 @@ from pyoxigraph import Literal, Quad, Triple
 
 from rageear.errors import InvalidData
 from rageear.rdf.rdflib_terms import from_rdflib, to_graph
+from rageear.rdf.vocabulary import DEFAULT, INFERRED, OWL, PRIVATE, PRIVATE_INFERRED, RDF, RDFS, RG
 from rageear.reasoning import infer
-from rageear.vocabulary import DEFAULT, INFERRED, OWL, PRIVATE, PRIVATE_INFERRED, RDF, RDFS, RG
 
 from ..graphs import EX, Workbench, extended
 

@@ -1,8 +1,8 @@
 import pytest
 
 from rageear.errors import InvalidData
+from rageear.rdf.vocabulary import INFERRED, PRIVATE, PRIVATE_INFERRED
 from rageear.reasoning import inference
-from rageear.vocabulary import INFERRED, PRIVATE, PRIVATE_INFERRED
 
 from ..graphs import EX, Workbench, extended, quads, triples
 

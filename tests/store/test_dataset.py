@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
+from rageear.rdf.vocabulary import DEFAULT, INFERRED, PRIVATE, XSD
 from rageear.store.editing import Changes, EditableDataset
-from rageear.vocabulary import DEFAULT, INFERRED, PRIVATE, XSD
 
 THING = NamedNode("urn:thing")
 GRAPHS = [DEFAULT, NamedNode("urn:a"), NamedNode("urn:b"), INFERRED, PRIVATE]

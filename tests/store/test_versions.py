@@ -14,9 +14,9 @@ from pyoxigraph import Literal, NamedNode, Quad, Store
 
 import rageear
 from rageear.errors import InputError, InvalidData, StoreError
+from rageear.rdf.vocabulary import RDFS
 from rageear.store import graph_files
 from rageear.store.versions import FORMAT
-from rageear.vocabulary import RDFS
 
 from ..stores import COMMENTS, contents, note, notes, python, values
 

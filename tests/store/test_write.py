@@ -5,8 +5,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import rageear
+from rageear.rdf.vocabulary import OWL, RG
 from rageear.reasoning.layer import Layer
-from rageear.vocabulary import OWL, RG
 
 from ..stores import python, values
 

@@ -8,8 +8,8 @@ from pyoxigraph import BlankNode, Literal, Quad
 
 from rageear.rdf.rdflib_terms import from_rdflib, to_graph, to_rdflib
 from rageear.rdf.triples import TripleIndex
+from rageear.rdf.vocabulary import DEFAULT, PRIVATE, RDF, RDFS, RG, SH
 from rageear.validation import engines, validate, validator
-from rageear.vocabulary import DEFAULT, PRIVATE, RDF, RDFS, RG, SH
 
 from ..graphs import EX, Workbench, extended, quads
 

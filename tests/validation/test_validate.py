@@ -3,8 +3,8 @@ from pyoxigraph import BlankNode, Literal, Quad
 
 from rageear.errors import InputError
 from rageear.rdf.triples import TripleIndex, from_text
+from rageear.rdf.vocabulary import PRIVATE, RDFS, RG, SH
 from rageear.validation import validate
-from rageear.vocabulary import PRIVATE, RDFS, RG, SH
 
 from ..graphs import EX, Workbench, extended, quads
 

@@ -12,6 +12,7 @@ from pyoxigraph import BlankNode, RdfFormat, Store, parse
 from rageear.errors import InputError
 from rageear.rdf.axioms import split_schema, split_shapes
 from rageear.rdf.triples import TripleIndex, from_text
+from rageear.rdf.vocabulary import DEFAULT, RDFS, SH, Namespace
 from rageear.reasoning import infer
 from rageear.schema import Schema
 from rageear.store.dataset import as_stored, in_graph
@@ -19,7 +20,6 @@ from rageear.store.editing import EditableDataset
 from rageear.validation import validate
 from rageear.validation.shapes import Shapes
 from rageear.validation.validator import check_shapes
-from rageear.vocabulary import DEFAULT, RDFS, SH, Namespace
 
 SUITE = Path(__file__).resolve().parents[3] / "shared" / "w3c" / "shacl"
 MF = Namespace("http://www.w3.org/2001/sw/DataAccess/tests/test-manifest#")

@@ -1,6 +1,7 @@
 """How ``store`` was made. Every later release must open it, so never make it again.
 
-A release with a new format copies this folder to ``format-2``, and runs the copy.
+It stands for format 2 as well, which differs only in segments too large to commit; those are in
+``tests/retrieval/test_nearest.py``. A format that changes small stores runs a copy of this folder.
 """
 
 import os

@@ -6,9 +6,9 @@ import pytest
 from pyoxigraph import RdfFormat
 
 from rageear.errors import InputError, LimitError
-from rageear.rdf_input import parse_rdf
+from rageear.rdf.parsing import parse_rdf
 
-from .mock_host import mock_host
+from ..mock_host import mock_host
 
 
 def xml(entities, value):

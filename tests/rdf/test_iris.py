@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rageear.errors import InputError
-from rageear.iris import checked_base, mint
+from rageear.rdf.iris import checked_base, mint
 
 BASE = "https://courses.example.edu/"
 keys = st.lists(st.text() | st.text("./!%2F ", max_size=4), min_size=1, max_size=3)
