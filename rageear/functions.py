@@ -46,6 +46,8 @@ class Functions:
         self._snapshot = snapshot
         self._handles: dict[tuple[object, ...], Any] = {}
         self.searches: dict[Term, Search] = {}
+        self._meant: dict[Term, Search] = {}
+        """By handle or by plain string, since the short form asks once for every course."""
         self.scopes: dict[Term, Scope] = {}
         self._failure: BaseException | None = None
         self._unfinished_scopes = 0
@@ -134,10 +136,11 @@ class Functions:
         return Literal(self._search(search).weak_match())
 
     def _search(self, term: Term) -> Search:
-        if term not in self.searches:
-            _string(term, "its first argument, if not the result of rgf:search,")
-            term = self.search(term)
-        return self.searches[term]
+        if (search := self._meant.get(term)) is None:
+            if term not in self.searches:
+                _string(term, "its first argument, if not the result of rgf:search,")
+            search = self._meant[term] = self.searches.get(term) or self.searches[self.search(term)]
+        return search
 
     def _version(self) -> Snapshot:
         if self._snapshot is None:
