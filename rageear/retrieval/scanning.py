@@ -31,7 +31,9 @@ def highest(scores: Floats | Vectors, count: int) -> Indices:
 def about_the_highest(scores: Floats, count: int) -> Indices:
     """As :func:`highest`, for a ``count`` that is large and need not be exact: by a sample."""
     sample = scores[::_SAMPLE_STEP]
-    return np.flatnonzero(scores >= sample[highest(sample, count // _SAMPLE_STEP)].min())
+    found = np.flatnonzero(scores >= sample[highest(sample, count // _SAMPLE_STEP)].min())
+    # A sample misleads if the scores are few, or rise and fall in step with it.
+    return found if 2 * len(found) >= count else highest(scores, count)
 
 
 def main_axes(vectors: Vectors) -> Vectors | None:

@@ -117,3 +117,21 @@ def test_a_scope_with_fewer_rows_than_asked_for_gives_them_all(segment):
     rows, _ = retrieval.nearest(scope, segment.vectors[9], K)
 
     assert (rows[0], sorted(rows)) == (1009, [1005, 1009, 1010])
+
+
+@pytest.mark.parametrize("size", [1, 2, 10, 40, 150])
+@pytest.mark.parametrize("count", [1, 200, 10_000])
+def test_a_small_scope_in_a_large_segment_loses_no_row(segment, size, count):
+    scope = Scope(None, [Part(segment, 0, np.array([[0, size]]))])
+
+    for question in segment.vectors[[0, size - 1, -1]]:
+        rows, _ = retrieval.nearest(scope, question, count)
+
+        assert set(rows) == set(np.argsort(-(segment.vectors[:size] @ question))[:count])
+
+
+def test_scores_that_peak_just_where_they_are_sampled_still_give_enough_rows():
+    scores = np.random.default_rng(0).random(4000)
+    scores[:: scanning._SAMPLE_STEP] += 1
+
+    assert set(scanning.about_the_highest(scores, 1800)) >= set(np.argsort(-scores)[:900])
