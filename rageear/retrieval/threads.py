@@ -18,7 +18,10 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     """``work`` on each item, in order. It gains only if ``work`` releases the GIL."""
     if settings.threads() == 1:
         return list(map(work, items))
-    others = _helpers(os.getpid()).map(work, items[1:])
+    try:
+        others = _helpers(os.getpid()).map(work, items[1:])
+    except RuntimeError:  # Python closes all pools when the main thread ends, though others go on
+        others = map(work, items[1:])
     return [work(items[0]), *others]
 
 
