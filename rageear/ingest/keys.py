@@ -32,6 +32,7 @@ class Register:
         self._keys = keys
         self._kind = kind
         self._spellings: defaultdict[str, set[str]] = defaultdict(set)
+        self._key_of: dict[Node, str] = {}
         self._hints: dict[str, str] = {}
         self._predicate = key
         self._has_all = False
@@ -47,7 +48,14 @@ class Register:
         """Make ``key`` known if it is new, and return its spelling."""
         self._read_all()
         if key not in self.nodes and (exactly or not self.spelling(key)):
-            self._put(key, self._keys.mint(self._kind, key))
+            node = self._keys.mint(self._kind, key)
+            if now := self._key_of.get(node):
+                self._keys.report.note(
+                    f"{self._kind} {key}",
+                    f"A steward has made this {now}, so what is said of {key} goes to {now}. "
+                    f"Another {self._kind} needs a code or id that has never been used.",
+                )
+            self._put(key, node)
         return self.spelling(key) or key
 
     def respell(self, old: str, new: str) -> None:
@@ -81,7 +89,7 @@ class Register:
                 self._put(row["key"].value, row["node"])
 
     def _put(self, key: str, node: Node) -> None:
-        self.nodes[key] = node
+        self.nodes[key], self._key_of[node] = node, key
         self._spellings[folded(key)].add(key)
 
 
@@ -97,7 +105,7 @@ class Keys:
         self.complete = complete
         self.external: list[str] = []
         """The codes that this import's rules name, and that were not known."""
-        self._rows: dict[Node, Row] = {}
+        self._rows: dict[Node, tuple[Row, str]] = {}
         self._parts: dict[tuple[Node, NamedNode], set[Node]] = {}
         self._parts_by_key: dict[tuple[Node, NamedNode], dict[Hashable, Node]] = {}
 
@@ -139,8 +147,15 @@ class Keys:
 
     def is_first(self, node: Node, row: Row, name: str) -> bool:
         """False, and reported, if an earlier row of this import is about the same node."""
-        first = self._rows.setdefault(node, row)
-        if first is not row:
+        first, first_name = self._rows.setdefault(node, (row, name))
+        if folded(first_name) != folded(name):
+            self.report.refuse(
+                row.place,
+                f"{name} and {first_name} in {first.place} are one record, as when a steward has "
+                "renamed or moved it. Leave out the outdated row or, if it is about something new, "
+                "give it a code, id or number that has never been used",
+            )
+        elif first is not row:
             columns = dict.fromkeys([*first.cells, *row.cells])
             differing = ", ".join(column for column in columns if first[column] != row[column])
             how = f"with another {differing}" if differing else "word for word"

@@ -1,5 +1,7 @@
 import io
 
+import pytest
+
 from .helpers import (
     FILES,
     codes,
@@ -7,6 +9,7 @@ from .helpers import (
     graph,
     move_whales,
     of_course,
+    refusal,
     said,
     values,
     whales_courses,
@@ -125,6 +128,33 @@ def test_a_code_that_a_steward_changed_is_not_imported_anew(small, edited):
     assert small.import_files(edited()).version is None
     assert small.import_files(edited(("ZO300", "ZO301"))).added == {}
     assert codes(small) == ["AL100", "BO200", "ZO301"]
+
+
+@pytest.mark.parametrize(
+    ("table", "old", "new"),
+    [("courses.csv", "ZO300", "ZO301"), ("students.csv", "S1", "S9")],
+)
+def test_a_key_that_a_steward_changed_is_not_reused_unawares(small, folder, table, old, new):
+    small.update(f'DELETE {{ ?s ?p "{old}" }} INSERT {{ ?s ?p "{new}" }} WHERE {{ ?s ?p "{old}" }}')
+    header = "code,title" if table == "courses.csv" else "id,name"
+
+    report = small.import_files(folder({table: f"{header}\n{old},Another"}), dry_run=True)
+    (problem,) = refusal(small, folder({table: f"{header}\n{new},One\n{old},Another"}))
+
+    assert f"{old}: A steward has made this {new}" in said(report.notes)
+    assert f"{new} in {table}, row 2 are one record" in problem
+
+
+def test_a_moved_lessons_old_and_new_place_are_not_called_duplicates(small, folder):
+    move_whales(small)
+    small.update(
+        'DELETE { ?l rg:number 1 } INSERT { ?l rg:number 2 } WHERE { ?l rdfs:label "Whales" }'
+    )
+    source = folder({"lessons.csv": "course,number,transcript\nBO200,2,\nZO300,1,"})
+
+    (problem,) = refusal(small, source)
+
+    assert "lesson 1 of ZO300 and lesson 2 of BO200 in lessons.csv, row 2 are one record" in problem
 
 
 def test_a_dry_run_tells_what_the_import_then_does(small, edited):
