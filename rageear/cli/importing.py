@@ -14,6 +14,7 @@ import rageear
 from rageear.cli import recommending
 from rageear.cli.options import cluster_option, dry_run_option, model_option, pairs, store_option
 from rageear.cli.output import counted, say
+from rageear.errors import InputError
 
 if TYPE_CHECKING:
     from rageear.ingest.report import ImportReport
@@ -27,7 +28,9 @@ _FORMATS = {
     ".json": "jsonld",
     ".rdf": "rdfxml",
     ".xml": "rdfxml",
+    ".owl": "rdfxml",
 }
+_TABLES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 _DEMO_QUESTION = "how do computers learn from examples?"
 
 
@@ -92,6 +95,11 @@ def export(
     if file is None or str(file) == "-":
         university.export(sys.stdout.buffer, format=format or "trig", students=students)
         return
+    if not format and file.suffix.lower() in _TABLES:
+        raise InputError(
+            f"An export is RDF, so name it {file.stem}.trig. For a table, run `rageear query` "
+            "with --format csv."
+        )
     format = format or _FORMATS.get(file.suffix.lower(), "trig")
     if file.exists() and not file.is_file():  # a pipe or a device
         with file.open("wb") as stream:
@@ -116,7 +124,8 @@ def _say_report(report: ImportReport, *, dry_run: bool) -> None:
             say(f"Would {change}")
     for label in ("added", "updated", "removed", "unchanged"):
         if counts := getattr(report, label):
-            say(f"{label.capitalize()}: {', '.join(counted(n, k) for k, n in counts.items())}.")
+            heading = f"Would be {label}" if dry_run else label.capitalize()
+            say(f"{heading}: {', '.join(counted(n, k) for k, n in counts.items())}.")
     if dry_run:
         say("This was a dry run. Nothing was changed.")
     elif report.version is None:

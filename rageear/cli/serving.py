@@ -25,7 +25,9 @@ _SHORT_TOKEN = 16
     help="0 takes a free one.",
 )
 @click.option(
-    "--workers", type=click.IntRange(1, 32), help="Worker processes. By default the cores, up to 8."
+    "--workers",
+    type=click.IntRange(1, 32),
+    help="Reads of each kind that run at once. By default the cores, up to 8.",
 )
 def serve(store: Path | None, host: str, port: int, workers: int | None) -> None:
     """Serve the pages, the SPARQL endpoint and the linked data.

@@ -17,12 +17,14 @@ from pyoxigraph import Literal, Store, Variable
 from rageear import settings
 from rageear.errors import AccessError, QueryError
 from rageear.querying.size import check_size
+from rageear.querying.syntax import explained
 from rageear.querying.tokens import Token, closing, prologue_length, tokenize
 from rageear.rdf.vocabulary import PREFIXES
 
 _FETCHING = re.compile("service|load", re.IGNORECASE)
 _DATASET = re.compile("from|using", re.IGNORECASE)
 _SALT = uuid4().hex
+_FAILING = " DROP GRAPH <urn:none>;"
 
 
 def check_query(text: str, base_iri: str | None = None) -> list[Token]:
@@ -56,7 +58,7 @@ def parse_query(text: str, base_iri: str | None) -> None:
     try:
         Store().query(text, base_iri=base_iri, prefixes=PREFIXES, substitutions=absent)
     except SyntaxError as error:
-        raise QueryError(f"The query is not valid SPARQL: {error}") from None
+        raise QueryError(f"The query is not valid SPARQL: {explained(error, text)}") from None
     except RuntimeError:
         return
 
@@ -67,11 +69,10 @@ def parse_update(text: str, base_iri: str | None) -> None:
     length = prologue_length(head)
     cut = head[length - 1].end if length else 0
     try:
-        Store().update(
-            f"{text[:cut]} DROP GRAPH <urn:none>;{text[cut:]}", base_iri=base_iri, prefixes=PREFIXES
-        )
+        Store().update(text[:cut] + _FAILING + text[cut:], base_iri=base_iri, prefixes=PREFIXES)
     except SyntaxError as error:
-        raise QueryError(f"The update is not valid SPARQL: {error}") from None
+        cause = explained(error, text, inserted=(cut, len(_FAILING)))
+        raise QueryError(f"The update is not valid SPARQL: {cause}") from None
     except RuntimeError:
         return
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pyoxigraph import Literal, NamedNode
 
 from rageear.errors import InvalidData, Problem
-from rageear.rdf.vocabulary import RDF, RDFS, RG, Node, short
+from rageear.rdf.vocabulary import RDF, RDFS, RG, SH, Node, short
 from rageear.store.dataset import Dataset
 
 if TYPE_CHECKING:
@@ -55,6 +55,8 @@ def explain(result: Result, datasets: Sequence[Dataset], origins: Mapping[Node, 
         return Problem(describe(focus, datasets), link)
     if isinstance(value, Node) and (link := _dangling(value, datasets[0])) and result.path in PARTS:
         return Problem(describe(value, datasets), link)
+    if result.component == SH.MaxCountConstraintComponent:
+        return Problem(", ".join(where), f"{result.message} Found: too many values.")
     if value is None or value == focus:
         return Problem(", ".join(where), result.message)
     found = describe(value, datasets) if isinstance(value, Node) else short(value)

@@ -87,6 +87,7 @@ def test_query_lists_and_runs_the_library(demo, command):
     [
         (["query", "missing.rq"], "no file missing.rq"),
         (["query", "SELECT * {"], "not valid SPARQL"),
+        (["export", "courses.csv"], "An export is RDF, so name it courses.trig"),
         (["query", "ASK {}", "--format", "turtle"], "not as turtle"),
         (["query", 'SELECT (rgf:course("x", ?n) AS ?c) { VALUES ?n { 1 0 } }'], "rgf:course"),
         (["recommend", "x", "--level", "Bachelors"], 'Did you mean "Bachelor"'),
