@@ -24,14 +24,21 @@ def read_bytes(path: Path, limit: str = "max_file_megabytes") -> bytes:
 
 def decode(data: bytes, encoding: str) -> str:
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        text = data.decode(encoding)
     except LookupError:
         raise InputError(f'"{encoding}" is not a text encoding') from None
     except UnicodeError:
-        raise InputError(
-            f"this is not {encoding.upper()} text. Text is read as UTF-8 unless --encoding says "
-            "otherwise: save the file as UTF-8, or pass, for example, --encoding cp1252 or utf-16"
-        ) from None
+        raise _not_text(encoding) from None
+    if "\0" in text:  # no text has one, yet UTF-16 often passes for UTF-8 that is full of them
+        raise _not_text(encoding)
+    return text.removeprefix("\ufeff")
+
+
+def _not_text(encoding: str) -> InputError:
+    return InputError(
+        f"this is not {encoding.upper()} text. Text is read as UTF-8 unless --encoding says "
+        "otherwise: save the file as UTF-8, or pass, for example, --encoding cp1252 or utf-16"
+    )
 
 
 def visible(folder: Path) -> list[Path]:

@@ -60,7 +60,7 @@ def test_the_manual_has_every_column(pytestconfig):
 
 
 def test_text_is_utf_8_unless_told_otherwise(read):
-    for encoding in ("cp1252", "utf-16"):
+    for encoding in ("cp1252", "utf-16", "utf-16-le"):
         with pytest.raises(InputError, match="UTF-8 unless --encoding says otherwise"):
             read(CSV.encode(encoding))
         assert read(CSV.encode(encoding), encoding=encoding)[0][0]["title"] == "Café, or tea"
