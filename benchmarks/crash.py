@@ -24,8 +24,9 @@ from rageear.encoding.models import ENGLISH_MODEL
 from rageear.ingest import apply, importer  # noqa: F401
 from rageear.maintenance import check  # noqa: F401
 from rageear.schema import Schema
-from rageear.store import checksums, indexing, update, write  # noqa: F401
+from rageear.store import checksums
 from rageear.store.versions import Versions
+from rageear.writing import indexing, update, write  # noqa: F401
 
 KINDS = ("import", "update", "prune")
 IMPORTED, UPDATED = ("first", "second", "third"), ("fourth", "fifth")

@@ -32,7 +32,7 @@ from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.ingest.tables import read_tables
 from rageear.querying import guard
 from rageear.rdf.vocabulary import PREFIXES
-from rageear.store.update import parse_update
+from rageear.writing.update import parse_update
 
 _LONGEST = 100_000
 _HANG_SECONDS = 5

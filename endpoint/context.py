@@ -17,7 +17,7 @@ from rageear.store.versions import Manifest
 
 if TYPE_CHECKING:
     from rageear.api import University
-    from rageear.store.snapshot import Snapshot
+    from rageear.snapshot import Snapshot
 
 P = ParamSpec("P")
 T = TypeVar("T")

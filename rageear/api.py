@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     from rageear.maintenance.check import Findings
     from rageear.querying.results import Solutions
     from rageear.recommending.answer import Answer
-    from rageear.store.draft import Draft
-    from rageear.store.snapshot import Snapshot
-    from rageear.store.write import Outcome
+    from rageear.snapshot import Snapshot
     from rageear.validation import Report
+    from rageear.writing.draft import Draft
+    from rageear.writing.write import Outcome
 
 PathLike = str | os.PathLike[str]
 
@@ -55,7 +55,7 @@ class University:
         """The latest version, for several reads that must agree."""
         snapshot = self._snapshot
         if snapshot is None or not self.versions.is_current(snapshot.version):
-            from rageear.store.snapshot import Snapshot
+            from rageear.snapshot import Snapshot
 
             snapshot = self._snapshot = Snapshot(self.versions.current())
         return snapshot
@@ -115,7 +115,7 @@ class University:
 
         ``cluster`` is the address of a Dask scheduler whose workers do the embedding.
         """
-        from rageear.store.write import write
+        from rageear.writing.write import write
 
         self.close()
         if not cluster:
@@ -134,7 +134,7 @@ class University:
 
     def update(self, sparql: str, *, dry_run: bool = False) -> Outcome:
         """Run a SPARQL Update. Raises :class:`~rageear.errors.InvalidData` if it breaks a rule."""
-        from rageear.store.update import run_update
+        from rageear.writing.update import run_update
 
         return self.write("update", lambda draft: run_update(draft, sparql), dry_run=dry_run)
 
@@ -205,7 +205,7 @@ class University:
         With ``repair``, a faulty index is rebuilt, and the findings are of the new version.
         """
         from rageear.maintenance import check
-        from rageear.store.snapshot import Snapshot
+        from rageear.snapshot import Snapshot
 
         findings = check.check(Snapshot(self.versions.current()))
         if not (repair and findings.problems and findings.repairable):

@@ -9,8 +9,8 @@ from urllib.parse import quote
 from pyoxigraph import NamedNode, Quad, RdfFormat, serialize
 
 from rageear.rdf.vocabulary import PREFIXES, RGG
+from rageear.snapshot import Snapshot
 from rageear.store.dataset import in_graph
-from rageear.store.snapshot import Snapshot
 
 EXTENSION_GRAPHS = f"{RGG}extension/"
 """An export holds each extension in a graph of its own, named under this IRI."""

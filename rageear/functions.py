@@ -17,7 +17,7 @@ from rageear.rdf.vocabulary import RDF, RG, RGF, XSD, Node, Term, node_named, sh
 if TYPE_CHECKING:
     from rageear.retrieval.index import Scope
     from rageear.retrieval.search import Search
-    from rageear.store.snapshot import Snapshot
+    from rageear.snapshot import Snapshot
 
 SIGNATURES = {
     "search": 'rgf:search(text [, scope] [, "name", value]…)',

@@ -14,8 +14,8 @@ from rageear.endpoint.pages.wording import language_name, natural_order
 from rageear.rdf.vocabulary import RDFS, RG, SKOS, Node, short
 from rageear.recommending.blocked import rules_of
 from rageear.recommending.details import details_of, preferred
+from rageear.snapshot import Snapshot
 from rageear.store.dataset import Dataset
-from rageear.store.snapshot import Snapshot
 
 
 class Link(NamedTuple):

@@ -20,7 +20,7 @@ from rageear.errors import AccessError, InputError, LimitError
 from rageear.querying import library, results
 from rageear.rdf.vocabulary import PREFIXES
 from rageear.recommending.recommend import recommend
-from rageear.store.snapshot import Snapshot
+from rageear.snapshot import Snapshot
 
 routes = Blueprint("console", __name__)
 

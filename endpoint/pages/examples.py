@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from rageear.endpoint.pages.catalogue import Card, cards, lessons_of, lineage, node_of
 from rageear.ranking.words import informative_words
-from rageear.store.snapshot import Snapshot
+from rageear.snapshot import Snapshot
 
 _EXAMPLES = 5
 _LONGEST = 44

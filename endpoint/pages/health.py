@@ -18,10 +18,10 @@ from rageear.endpoint.pages.rendering import page
 from rageear.endpoint.refusal import Refusal
 from rageear.querying import library
 from rageear.rdf.vocabulary import Graph
+from rageear.snapshot import Snapshot
 from rageear.store.dataset import Dataset
-from rageear.store.problems import explain
-from rageear.store.snapshot import Snapshot
 from rageear.store.versions import Manifest, Versions
+from rageear.writing.problems import explain
 
 routes = Blueprint("health", __name__)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from rageear.endpoint.pages.catalogue import Card, cards_of, link, number, text
 from rageear.endpoint.pages.wording import natural_order
 from rageear.rdf.vocabulary import RG, Node
-from rageear.store.snapshot import Snapshot
+from rageear.snapshot import Snapshot
 
 COMPULSORY = "Compulsory"
 

@@ -10,7 +10,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode
 from rageear.rdf.triples import TripleIndex
 from rageear.rdf.vocabulary import OWL, RDF, RDFS, RG, SKOS, short
 from rageear.recommending.details import preferred
-from rageear.store.snapshot import Snapshot
+from rageear.snapshot import Snapshot
 
 _SECTIONS = {
     "Classes": (OWL.Class, RDFS.Class),

@@ -30,7 +30,7 @@ from rageear.links import video_link, web_link
 from rageear.rdf.vocabulary import RDF, RG, SKOS, Node, short
 from rageear.recommending.blocked import rules_of
 from rageear.recommending.details import details_of
-from rageear.store.snapshot import Snapshot
+from rageear.snapshot import Snapshot
 
 _MOST_STATEMENTS = 500
 

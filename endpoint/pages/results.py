@@ -16,7 +16,7 @@ from rageear.recommending.blocked import rules_of
 from rageear.recommending.constraints import facets
 from rageear.recommending.recommend import recommend
 from rageear.retrieval.search import Search
-from rageear.store.snapshot import Snapshot
+from rageear.snapshot import Snapshot
 
 _MOST_TO_TICK = 80
 """In a larger catalogue, passed courses are typed rather than ticked."""

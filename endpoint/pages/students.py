@@ -10,11 +10,11 @@ from pyoxigraph import Literal
 from rageear.endpoint.pages.catalogue import Card, cards
 from rageear.endpoint.pages.plans import Plan, plan_of
 from rageear.querying import library
+from rageear.querying.values import student_id
 from rageear.rdf.vocabulary import RDFS, RG
-from rageear.recommending.constraints import student_id
 from rageear.recommending.details import preferred
+from rageear.snapshot import Snapshot
 from rageear.store.dataset import Row
-from rageear.store.snapshot import Snapshot
 
 LISTED = 50
 

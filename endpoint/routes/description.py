@@ -19,7 +19,7 @@ from rageear.rdf.vocabulary import PREFIXES, RDFS, RG, RGF, XSD, Namespace
 from rageear.rdf.vocabulary import RDF as RDF_TERMS
 
 if TYPE_CHECKING:
-    from rageear.store.snapshot import Snapshot
+    from rageear.snapshot import Snapshot
 
 routes = Blueprint("description", __name__)
 

@@ -28,8 +28,8 @@ from rageear.store.dataset import in_graph
 
 if TYPE_CHECKING:
     from rageear.api import University
-    from rageear.store.draft import Draft
-    from rageear.store.snapshot import Snapshot
+    from rageear.snapshot import Snapshot
+    from rageear.writing.draft import Draft
 
 routes = Blueprint("graph_store", __name__)
 

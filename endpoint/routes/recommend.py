@@ -19,7 +19,7 @@ from rageear.errors import InputError
 from rageear.recommending import recommend as recommending
 
 if TYPE_CHECKING:
-    from rageear.store.snapshot import Snapshot
+    from rageear.snapshot import Snapshot
 
 routes = Blueprint("recommend", __name__)
 
@@ -39,7 +39,7 @@ def recommend() -> Response:
     if "student" in options:
         require_private()
     if len(questions := parameters.getlist("q")) != 1:
-        raise InputError('Give the question once, as in /recommend?q=how+computers+learn')
+        raise InputError("Give the question once, as in /recommend?q=how+computers+learn")
     wish = Wish(request.headers.get("Accept", ""), parameters.get("format", ""))
     # A browser prefers XML to anything but HTML, and its user wants the JSON.
     in_browser = "text/html" in wish.accept and not wish.format

@@ -19,8 +19,8 @@ from rageear.endpoint.refusal import Refusal
 from rageear.rdf.vocabulary import ONTOLOGY, SHAPES, Node
 
 if TYPE_CHECKING:
+    from rageear.snapshot import Snapshot
     from rageear.store.dataset import Dataset
-    from rageear.store.snapshot import Snapshot
 
 routes = Blueprint("resources", __name__)
 

@@ -26,7 +26,7 @@ from rageear.querying.execute import GraphChoice
 
 if TYPE_CHECKING:
     from rageear.api import University
-    from rageear.store.snapshot import Snapshot
+    from rageear.snapshot import Snapshot
 
 routes = Blueprint("sparql", __name__)
 
@@ -112,7 +112,7 @@ def answer_query(
 
 
 def _update(university: University, text: str, graphs: GraphChoice | None) -> Sequence[str]:
-    from rageear.store.update import run_update
+    from rageear.writing.update import run_update
 
     edit = partial(run_update, text=text, graphs=graphs)
     return university.write("update over HTTP", edit).notes

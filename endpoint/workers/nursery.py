@@ -24,7 +24,7 @@ from rageear.endpoint.workers.worker import Worker
 from rageear.errors import RageearError
 from rageear.retrieval.graph import Graph
 from rageear.retrieval.sieve import Sieve
-from rageear.store.snapshot import Snapshot
+from rageear.snapshot import Snapshot
 from rageear.store.versions import Versions
 
 

@@ -11,7 +11,7 @@ from rageear.api import University
 from rageear.endpoint.workers.messages import Bug, Channel, Failure, Job, Outdated
 from rageear.errors import RageearError
 from rageear.recommending.recommend import recommend
-from rageear.store.snapshot import Snapshot
+from rageear.snapshot import Snapshot
 
 _IDLE_SECONDS = 0.5
 

@@ -42,7 +42,7 @@ def status(store: Path | None, format: str) -> None:
 @click.pass_context
 def validate(context: click.Context, store: Path | None, format: str) -> None:
     """Check the whole store against the shapes. The exit code is 1 if it does not conform."""
-    from rageear.store.problems import explain
+    from rageear.writing.problems import explain
 
     university = rageear.open(store)
     dataset, report = university.snapshot().dataset, university.validate()

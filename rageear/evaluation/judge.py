@@ -16,7 +16,7 @@ from rageear.evaluation.trec import Grades, holds_only_model_labels, write_model
 from rageear.progress import track
 from rageear.rdf.vocabulary import RDFS, RG, node_named
 from rageear.retrieval.build import course_text
-from rageear.store.snapshot import Snapshot
+from rageear.snapshot import Snapshot
 
 _INSTRUCTIONS = """\
 You grade how well a university course answers what a student wants to learn.

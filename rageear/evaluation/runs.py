@@ -16,7 +16,7 @@ from rageear.ranking.aggregate import best_first
 from rageear.rdf.vocabulary import RG
 from rageear.recommending.recommend import recommend
 from rageear.retrieval.search import Search, check_method
-from rageear.store.snapshot import Snapshot
+from rageear.snapshot import Snapshot
 
 _FACTORS = {"GE": "global_evidence", "RE": "ranked_evidence", "LC": "lesson_coverage"}
 

@@ -30,7 +30,7 @@ from rageear.ingest.succession import remember_catalogues
 from rageear.ingest.tables import Row
 from rageear.rdf import iris
 from rageear.rdf.vocabulary import RDF, RG
-from rageear.store.draft import Draft
+from rageear.writing.draft import Draft
 
 
 def apply_sources(

@@ -14,7 +14,7 @@ from rageear.ingest.records import Cells, Record
 from rageear.ingest.rules import RULE_COLUMNS, Rules
 from rageear.ingest.tables import Row
 from rageear.rdf.vocabulary import RDF, RDFS, RG, SKOS, Node, Term
-from rageear.store.problems import Origin
+from rageear.writing.problems import Origin
 
 _CELLS: Cells = {
     "title": (RDFS.label, Literal),

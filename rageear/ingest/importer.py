@@ -14,8 +14,8 @@ from rageear.ingest.sources import Sources
 from rageear.store.versions import Versions
 
 if TYPE_CHECKING:
-    from rageear.store.draft import Draft
-    from rageear.store.write import Outcome
+    from rageear.writing.draft import Draft
+    from rageear.writing.write import Outcome
 
 
 def import_files(

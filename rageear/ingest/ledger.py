@@ -16,7 +16,7 @@ from pyoxigraph import Literal, NamedNode, Quad
 from rageear.ingest.records import Slot
 from rageear.rdf.vocabulary import RGG, Node
 from rageear.store.dataset import LEDGER
-from rageear.store.draft import Draft
+from rageear.writing.draft import Draft
 
 _BASE = "<\t"
 """Stands for the start of the base IRI. Neither JSON nor N-Triples ever holds a bare tab."""

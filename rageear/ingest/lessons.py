@@ -21,7 +21,7 @@ from rageear.ingest.report import ImportOptions
 from rageear.ingest.tables import Row
 from rageear.ingest.transcripts import TranscriptFile
 from rageear.rdf.vocabulary import RDF, RDFS, RG, XSD, Node
-from rageear.store.problems import Origin
+from rageear.writing.problems import Origin
 
 TRANSCRIPT = Slot.of(RG.hasChunk, "*")
 

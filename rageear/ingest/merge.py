@@ -18,7 +18,7 @@ from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.progress import track
 from rageear.rdf.vocabulary import RDF, Node, short
 from rageear.store.dataset import LEDGER
-from rageear.store.draft import Draft
+from rageear.writing.draft import Draft
 
 RDF_KIND = "rdf"
 

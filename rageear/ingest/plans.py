@@ -13,7 +13,7 @@ from rageear.ingest.keys import Keys
 from rageear.ingest.records import Cells, Record
 from rageear.ingest.tables import Row
 from rageear.rdf.vocabulary import RDFS, RG, Node
-from rageear.store.problems import Origin
+from rageear.writing.problems import Origin
 
 _PLAN: Cells = {"title": (RDFS.label, Literal)}
 _GROUP: Cells = {

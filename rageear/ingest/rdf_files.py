@@ -18,8 +18,8 @@ from rageear.rdf.axioms import unsupported_syntax
 from rageear.rdf.parsing import parse_rdf
 from rageear.rdf.vocabulary import RDFS, RG, SKOS, Node, short
 from rageear.store.dataset import as_stored, in_graph
-from rageear.store.draft import check_writable
-from rageear.store.problems import Origin
+from rageear.writing.draft import check_writable
+from rageear.writing.problems import Origin
 
 _XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|!DOCTYPE|!--|[\w.-]*:?RDF\b)")
 _ONE_FOR_EACH_LANGUAGE = {RDFS.label, SKOS.prefLabel, RG.description}

@@ -17,7 +17,7 @@ from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.rdf import iris
 from rageear.rdf.axioms import split_schema
 from rageear.rdf.vocabulary import RG
-from rageear.store.draft import Draft
+from rageear.writing.draft import Draft
 
 _Extension = tuple[str, list[Triple]]
 

@@ -14,7 +14,7 @@ from rageear.ingest.report import ImportReport
 from rageear.ingest.tables import Row
 from rageear.rdf.vocabulary import DEFAULT, PRIVATE, RDF, RG, Graph, Node, Term, node_named
 from rageear.store.dataset import Dataset
-from rageear.store.problems import Origin
+from rageear.writing.problems import Origin
 
 _OWNING = {RG.hasChunk, RG.requires, RG.option}
 """The objects of these exist only as parts of their subject."""

@@ -15,8 +15,8 @@ from rageear.ingest.records import Facts, Slot
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.ingest.succession import Succession
 from rageear.rdf.vocabulary import RDF, RG, Node, short
-from rageear.store.draft import Draft
-from rageear.store.problems import describe
+from rageear.writing.draft import Draft
+from rageear.writing.problems import describe
 
 _PARTS = {RG.hasLesson, RG.hasEntry, RG.hasResult}
 _RULES = (RG.optionCourse, RG.corequisite, RG.excludes, RG.equivalentTo)

@@ -10,7 +10,7 @@ from rageear.ingest.records import Cells, Record
 from rageear.ingest.scales import Scales
 from rageear.ingest.tables import Row
 from rageear.rdf.vocabulary import PRIVATE, RDFS, RG, Node
-from rageear.store.problems import Origin
+from rageear.writing.problems import Origin
 
 _STUDENT_COLUMNS = {RG.studentId: "id", RDFS.label: "name", RG.followsPlan: "plan"}
 _RESULT: Cells = {

@@ -13,10 +13,10 @@ from rageear.retrieval.build import chunk_texts, course_text
 from rageear.retrieval.embedder import is_sound
 from rageear.retrieval.segment import text_keys
 from rageear.retrieval.touched import Touched
+from rageear.snapshot import Snapshot
 from rageear.store import checksums
-from rageear.store.draft import Draft
-from rageear.store.snapshot import Snapshot
 from rageear.store.versions import is_derived
+from rageear.writing.draft import Draft
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from pyoxigraph import BlankNode, NamedNode, Quad
 
 from rageear.errors import InputError
 from rageear.ingest.ledger import Ledger
+from rageear.querying.values import student_id
 from rageear.rdf import iris
 from rageear.rdf.vocabulary import OWL, RDF, RG, Node
-from rageear.recommending.constraints import student_id
 from rageear.store.dataset import Dataset
-from rageear.store.draft import Draft
+from rageear.writing.draft import Draft
 
 
 def erase(draft: Draft, student: str, *, deleted: bool) -> None:

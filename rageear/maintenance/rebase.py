@@ -13,9 +13,9 @@ from rageear.rdf import iris
 from rageear.rdf.vocabulary import PREFIXES
 from rageear.schema import Schema
 from rageear.store.dataset import Dataset
-from rageear.store.draft import Draft
 from rageear.store.editing import EditableDataset
-from rageear.store.problems import refusal
+from rageear.writing.draft import Draft
+from rageear.writing.problems import refusal
 
 _VOCABULARIES = (*PREFIXES.values(), "https://w3id.org/rageear/")
 

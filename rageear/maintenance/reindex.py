@@ -18,7 +18,7 @@ from rageear.progress import track
 from rageear.rdf.vocabulary import RDF, RG, XSD, Node
 from rageear.retrieval.touched import Touched
 from rageear.store.dataset import Dataset, in_graph
-from rageear.store.draft import Draft
+from rageear.writing.draft import Draft
 
 
 def reindex(draft: Draft, model: str | None) -> None:

@@ -9,7 +9,7 @@ from pyoxigraph import Literal
 from rageear import suggestions
 from rageear.errors import InputError
 from rageear.querying import library
-from rageear.recommending.constraints import course_code, student_id
+from rageear.querying.values import course_code, student_id
 from rageear.store.dataset import Dataset
 
 _CHECKS = {"student": student_id, "code": course_code}

@@ -10,8 +10,8 @@ from rageear.querying import library
 from rageear.rdf.vocabulary import RDFS
 from rageear.recommending.answer import Answer, Blocked, Step
 from rageear.recommending.constraints import Constraints
+from rageear.snapshot import Snapshot
 from rageear.store.dataset import Row
-from rageear.store.snapshot import Snapshot
 
 
 def rules_of(snapshot: Snapshot) -> Rules:

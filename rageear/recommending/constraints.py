@@ -10,12 +10,12 @@ from functools import lru_cache, partial
 
 from pyoxigraph import Literal
 
-from rageear import suggestions
 from rageear.errors import InputError
 from rageear.querying import library
+from rageear.querying.values import course_code, spellings, student_id
 from rageear.rdf.vocabulary import RG, XSD
+from rageear.snapshot import Snapshot
 from rageear.store.dataset import Dataset, Row
-from rageear.store.snapshot import Snapshot
 
 Names = str | Iterable[str] | None
 
@@ -103,7 +103,7 @@ class Constraints:
         if name == "language":
             known += {Literal(tag.value.partition("-")[0]) for tag in known}
         self.within.append(_FILTERS[name][1])
-        self.values[name] = [term for text in texts for term in _spellings(name, text, known)]
+        self.values[name] = [term for text in texts for term in spellings(name, text, known)]
         self.unstated[name] = facet.unstated
 
     def for_student(
@@ -120,40 +120,10 @@ class Constraints:
         self.without.append("taken")
 
 
-def student_id(dataset: Dataset, student: str) -> Literal:
-    """No near matches are offered, since they would name other students."""
-    term = Literal(_text(student))
-    if not dataset.has(None, RG.studentId, term, private=True):
-        raise InputError(f'There is no student with the id "{term.value[:80]}".')
-    return term
-
-
-def course_code(dataset: Dataset, code: str) -> Literal:
-    if dataset.has(None, RG.code, term := Literal(_text(code))):
-        return term
-    codes = [quad.object for quad in dataset.match(None, RG.code)]
-    terms = _spellings("course with the code", code, [c for c in codes if isinstance(c, Literal)])
-    if len(terms) > 1:
-        raise InputError(f'"{code}" could be {" or ".join(map(str, terms))}.')
-    return terms[0]
-
-
 def _select(dataset: Dataset, query: str, *, private: bool) -> list[Row]:
     return list(dataset.select(query, private=private))
-
-
-def _spellings(kind: str, text: str, known: list[Literal]) -> list[Literal]:
-    terms = {term for term in known if term.value.casefold() == text.casefold()}
-    if not terms:
-        hint = suggestions.near(text, (term.value for term in known))
-        raise InputError(f'The catalogue has no {kind} "{_text(text)[:80]}".{hint}')
-    return sorted(terms, key=str)
 
 
 def _listed(names: Names) -> list[str]:
     texts = [names] if isinstance(names, str) else names or ()
     return list(dict.fromkeys(text.strip() for text in texts if text.strip()))
-
-
-def _text(text: str) -> str:
-    return text.strip().encode(errors="replace").decode()

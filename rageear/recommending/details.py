@@ -10,8 +10,8 @@ from pyoxigraph import Literal, NamedNode
 
 from rageear.links import web_link
 from rageear.rdf.vocabulary import RDFS, RG, SKOS, Node
+from rageear.snapshot import Snapshot
 from rageear.store.dataset import Dataset
-from rageear.store.snapshot import Snapshot
 
 
 @dataclass(frozen=True)

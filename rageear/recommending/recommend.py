@@ -26,8 +26,8 @@ from rageear.recommending.details import details_of, title_and_video
 from rageear.retrieval.index import Scope
 from rageear.retrieval.search import DEFAULT_METHOD, check_method, check_question
 from rageear.retrieval.threads import side_by_side
+from rageear.snapshot import Snapshot
 from rageear.store.dataset import Row
-from rageear.store.snapshot import Snapshot
 
 _OPEN = ("MINUS { SERVICE rgq:obstacles { } }",)
 _KNOWN_SCOPE = "SELECT ?scope WHERE { VALUES ?scope { } }"

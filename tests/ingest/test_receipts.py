@@ -31,7 +31,7 @@ def test_a_repeat_needs_none_of_the_write_path(small, edited):
     command = [sys.executable, "-c", f"{script}; print(*sys.modules)", small.versions.root, source]
     modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert "rageear.ingest.receipts" in modules
-    assert "rageear.store.draft" not in modules
+    assert "rageear.writing.draft" not in modules
 
 
 def test_any_change_to_the_files_the_options_or_the_store_is_seen(small, edited):

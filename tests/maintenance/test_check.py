@@ -7,7 +7,7 @@ import rageear
 from rageear.encoding.encoder import encoder_for
 from rageear.errors import StoreError
 from rageear.store import checksums
-from rageear.store.update import run_update
+from rageear.writing.update import run_update
 
 from ..stores import add_lesson, largest, note, rot
 

@@ -26,12 +26,13 @@ from rageear.rdf.vocabulary import (
     short,
 )
 from rageear.schema import Schema
-from rageear.store import graph_files, privacy
+from rageear.snapshot import Snapshot
+from rageear.store import graph_files
 from rageear.store.dataset import HIDDEN_GRAPHS, LEDGER, as_stored, in_graph
 from rageear.store.editing import EditableDataset
-from rageear.store.problems import Origin
-from rageear.store.snapshot import Snapshot
 from rageear.store.versions import Manifest
+from rageear.writing import privacy
+from rageear.writing.problems import Origin
 
 if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder
@@ -41,7 +42,7 @@ log = logging.getLogger(__name__)
 
 
 class Draft:
-    """Made by :func:`rageear.store.write.write`, which publishes it whole or not at all."""
+    """Made by :func:`rageear.writing.write.write`, which publishes it whole or not at all."""
 
     def __init__(self, folder: Path, base: Snapshot | None) -> None:
         self.folder = folder

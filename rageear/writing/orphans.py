@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from rageear.rdf.vocabulary import RDF, Node
-from rageear.store.draft import Draft
-from rageear.store.problems import PARTS, describe
+from rageear.writing.draft import Draft
+from rageear.writing.problems import PARTS, describe
 
 _REMOVAL = "DELETE { ?part ?p ?o } WHERE { SERVICE rgq:orphans { } ?part ?p ?o }"
 _NAMED = 3

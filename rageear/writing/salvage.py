@@ -17,8 +17,8 @@ from rageear.retrieval.build import chunk_texts, course_text
 from rageear.retrieval.embedder import Known
 from rageear.retrieval.index import Layout
 from rageear.retrieval.segment import text_keys
+from rageear.snapshot import Snapshot
 from rageear.store import checksums
-from rageear.store.snapshot import Snapshot
 from rageear.store.versions import Versions
 
 _HEADER = 128

@@ -23,7 +23,7 @@ from rageear.querying.execute import GraphChoice
 from rageear.querying.tokens import Token, closing, prologue_length, tokenize
 from rageear.rdf.vocabulary import DEFAULT, PREFIXES, Graph
 from rageear.store.dataset import Row, in_graph
-from rageear.store.draft import Draft
+from rageear.writing.draft import Draft
 
 _VARIABLE = f"urn:variable:{uuid4().hex}:"
 
@@ -239,7 +239,7 @@ def _manage(draft: Draft, operation: Operation, keyword: str, index: int) -> Non
 
 
 def _loaded(url: str) -> list[Quad]:
-    from rageear.store.fetch import fetch  # an HTTP client is slow to import
+    from rageear.writing.fetch import fetch  # an HTTP client is slow to import
 
     try:
         return fetch(url)

@@ -12,9 +12,9 @@ from rageear.retrieval.build import build_index
 from rageear.retrieval.embedder import Embedder, Known
 from rageear.retrieval.index import Index
 from rageear.retrieval.touched import Touched
-from rageear.store.draft import Draft
-from rageear.store.salvage import intact_vectors
 from rageear.store.versions import Versions
+from rageear.writing.draft import Draft
+from rageear.writing.salvage import intact_vectors
 
 
 @contextmanager

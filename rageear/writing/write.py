@@ -15,15 +15,16 @@ from rageear.encoding import models
 from rageear.errors import InvalidData, ModelError, Problem
 from rageear.rdf.vocabulary import MANAGED_GRAPHS, RG, Node
 from rageear.retrieval.touched import Touched
-from rageear.store import checksums, graph_files, orphans
+from rageear.snapshot import Snapshot, damaged_graph
+from rageear.store import checksums, graph_files
 from rageear.store.checksums import Checksums
 from rageear.store.dataset import Dataset
 from rageear.store.disk import link_tree
-from rageear.store.draft import Draft
-from rageear.store.problems import describe, refusal
-from rageear.store.snapshot import Snapshot, damaged_graph
 from rageear.store.versions import GO_BACK, DamagedVersion, Versions, is_derived
 from rageear.validation import validate
+from rageear.writing import orphans
+from rageear.writing.draft import Draft
+from rageear.writing.problems import describe, refusal
 
 log = logging.getLogger(__name__)
 
@@ -160,7 +161,7 @@ def _index(
     if draft.base and not (touched or draft.rebuild_index):
         link_tree(draft.base.version.folder / "index", folder)
         return nullcontext(0)
-    from rageear.store.indexing import new_index  # NumPy alone would double a small write's time
+    from rageear.writing.indexing import new_index  # NumPy alone would double a small write's time
 
     return new_index(versions, draft, touched, folder)
 

@@ -8,7 +8,7 @@ from pyoxigraph import CanonicalizationAlgorithm, Dataset, Store
 
 import rageear
 from rageear.errors import AccessError, InputError, InvalidData, QueryError
-from rageear.store.update import run_update
+from rageear.writing.update import run_update
 
 from ..mock_host import mock_host
 

@@ -1,0 +1,41 @@
+"""The RDF term that a user's text stands for. An unknown one is an error, not an empty result."""
+
+from __future__ import annotations
+
+from pyoxigraph import Literal
+
+from rageear import suggestions
+from rageear.errors import InputError
+from rageear.rdf.vocabulary import RG
+from rageear.store.dataset import Dataset
+
+
+def student_id(dataset: Dataset, student: str) -> Literal:
+    """No near matches are offered, since they would name other students."""
+    term = Literal(_text(student))
+    if not dataset.has(None, RG.studentId, term, private=True):
+        raise InputError(f'There is no student with the id "{term.value[:80]}".')
+    return term
+
+
+def course_code(dataset: Dataset, code: str) -> Literal:
+    if dataset.has(None, RG.code, term := Literal(_text(code))):
+        return term
+    codes = [quad.object for quad in dataset.match(None, RG.code)]
+    terms = spellings("course with the code", code, [c for c in codes if isinstance(c, Literal)])
+    if len(terms) > 1:
+        raise InputError(f'"{code}" could be {" or ".join(map(str, terms))}.')
+    return terms[0]
+
+
+def spellings(kind: str, text: str, known: list[Literal]) -> list[Literal]:
+    """Those of ``known`` that are ``text`` in any letter case."""
+    terms = {term for term in known if term.value.casefold() == text.casefold()}
+    if not terms:
+        hint = suggestions.near(text, (term.value for term in known))
+        raise InputError(f'The catalogue has no {kind} "{_text(text)[:80]}".{hint}')
+    return sorted(terms, key=str)
+
+
+def _text(text: str) -> str:
+    return text.strip().encode(errors="replace").decode()
