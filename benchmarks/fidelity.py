@@ -20,7 +20,7 @@ def recall(subject):
     index, courses = snapshot.index, english_courses(subject.university)
     questions = np.array([snapshot.encoder().question(text) for text in subject.questions])
     exact = np.concatenate([questions @ segment.vectors.T for segment in index.segments], axis=1)
-    for share in (0.04, 0.25, 0.5, 0.95, 1):
+    for share in (0, 0.04, 0.25, 0.5, 0.8, 0.95, 1):
         size, recalls = max(1, round(share * len(courses))), []
         for number, (question, similarities) in enumerate(
             zip(subject.questions, exact, strict=True)

@@ -133,9 +133,10 @@ def _recommendations(subject, server, peer):
             "/sparql", _JSON, query=in_one_query(question)
         ),
     }
-    loaded = {name: _under_load(call, subject.questions) for name, call in calls.items()}
+    subject.warm_up(calls["`/recommend`"])
     page = {"page": lambda question: server.ask("/", {"Accept": "text/html"}, q=question)}
     alone = each(calls | page, subject.questions)
+    loaded = {name: _under_load(call, subject.questions) for name, call in calls.items()}
     report("the results page", "HTTP", alone.pop("page"), "`/recommend`", alone["`/recommend`"])
     for costs, how in ((alone, "one client"), (loaded, f"{_CLIENTS} clients, time per request")):
         reference = costs.pop("reference")
