@@ -31,6 +31,7 @@ from rageear.ingest.codes import Codes
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.ingest.tables import read_tables
 from rageear.querying import guard
+from rageear.querying.size import check_size
 from rageear.rdf.vocabulary import PREFIXES
 from rageear.writing.update import parse_update
 
@@ -38,6 +39,8 @@ _LONGEST = 100_000
 _HANG_SECONDS = 5
 _MEMORY_BYTES = 4 << 30
 _MOST_INPUTS = 2_000
+_MOST_PATTERNS = 80
+"""Oxigraph plans more for minutes, uninterruptibly. See docs/settings.md."""
 _ODDITIES = [
     *"\0\t\n\r \"'\\,;:.|<>()[]{}&#?$=-+/%²٣İß学\u0301\u2028\xa0\ufeff\U0001f600",
     *("\r\n", "\n\n", "0", "-1", "1e999", "99999999999999999999", "NaN", "null", "\\ud800"),
@@ -131,6 +134,8 @@ def _sparql(text: str, _: Path) -> str:
     """These functions only parse. Should one ever fail to, there must be no host to reach."""
     if _FETCHING.search(text) and _NAMES_A_HOST.search(text):
         return "skipped"
+    if sum(token.text in {".", ",", ";"} for token in check_size(text)) > _MOST_PATTERNS:
+        return "slow"
     with suppress(RageearError):
         guard.check_query(text)
         return "query"

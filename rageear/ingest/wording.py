@@ -136,7 +136,7 @@ class _Parser:
         words = self.text[start:end].strip()
         while lead_in := _LEAD_IN.match(words):
             words = words[lead_in.end() :]
-        words = words.removesuffix(".")
+        words = words.rstrip(". ")
         return [_Token("words", words, start, end)] if words else []
 
     def _split(self) -> Iterator[list[_Token]]:
