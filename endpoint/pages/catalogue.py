@@ -11,9 +11,9 @@ from pyoxigraph import BlankNode, Literal, NamedNode
 
 from rageear.curriculum.rules import Course
 from rageear.endpoint.pages.wording import language_name, natural_order
-from rageear.rdf.vocabulary import RDFS, RG, SKOS, Node, short
+from rageear.rdf.vocabulary import RDFS, RG, SKOS, Node, preferred, short
 from rageear.recommending.blocked import rules_of
-from rageear.recommending.details import details_of, preferred
+from rageear.recommending.details import details_of
 from rageear.snapshot import Snapshot
 from rageear.store.dataset import Dataset
 

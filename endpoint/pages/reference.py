@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from pyoxigraph import BlankNode, Literal, NamedNode
 
 from rageear.rdf.triples import TripleIndex
-from rageear.rdf.vocabulary import OWL, RDF, RDFS, RG, SKOS, short
-from rageear.recommending.details import preferred
+from rageear.rdf.vocabulary import OWL, RDF, RDFS, RG, SKOS, preferred, short
 from rageear.snapshot import Snapshot
 
 _SECTIONS = {

@@ -11,8 +11,7 @@ from rageear.endpoint.pages.catalogue import Card, cards
 from rageear.endpoint.pages.plans import Plan, plan_of
 from rageear.querying import library
 from rageear.querying.values import student_id
-from rageear.rdf.vocabulary import RDFS, RG
-from rageear.recommending.details import preferred
+from rageear.rdf.vocabulary import RDFS, RG, preferred
 from rageear.snapshot import Snapshot
 from rageear.store.dataset import Row
 

@@ -11,6 +11,7 @@ from rageear.errors import Problem, StoreError
 from rageear.rdf.vocabulary import RG, node_named
 from rageear.retrieval.build import chunk_texts, course_text
 from rageear.retrieval.embedder import is_sound
+from rageear.retrieval.excerpts import from_graph
 from rageear.retrieval.segment import text_keys
 from rageear.retrieval.touched import Touched
 from rageear.snapshot import Snapshot
@@ -78,6 +79,10 @@ def _lessons(snapshot: Snapshot) -> Iterator[Problem]:
                 and is_sound(segment.vectors[start:stop]).all()
             ):
                 yield Problem(name, "Its vectors are not those of its chunks in the graph.")
+            elif (kept := segment.excerpts) and [kept[row] for row in range(start, stop)] != list(
+                from_graph(dataset, lesson, map(node_named, texts))
+            ):
+                yield Problem(name, "The index has other times, title or video than the graph.")
     yield from _unmatched(in_graph, set(index.layout.lessons))
 
 

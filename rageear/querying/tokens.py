@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rageear.errors import QueryError
 
-# Names may hold anything beyond ASCII. As a range, that would take 15 ms to compile.
+# Names may hold anything beyond ASCII. As a range that takes 15 ms to compile, hence the negations.
 _TOKEN = re.compile(
     r'''(?P<comment>\#[^\r\n]*)
       | (?P<iri><[^<>"{}|^`\x00-\x20]*+>)
@@ -16,7 +16,7 @@ _TOKEN = re.compile(
                  | "(?:[^"\\\r\n]++|\\.)*+" | '(?:[^'\\\r\n]++|\\.)*+')
       | (?P<variable>[?$](?:\w++|[^\0-\x7f])++)
       | (?P<language>@[A-Za-z]++(?:-{1,2}[A-Za-z0-9]++)*+)
-      | (?P<name>(?:(?:[A-Za-z_]|[^\0-\x7f])(?:[\w.-]|[^\0-\x7f]){0,200}+)?:
+      | (?P<name>(?:(?:[A-Za-z_]|[^\0-\x7f])[^\0-,/:-@\[-^`{-\x7f]{0,200}+)?:
                  (?:(?![.-])(?:[\w:%-]++|[^\0-\x7f]|\\.|\.++(?=[\w:%\\-]|[^\0-\x7f]))*+)?)
       | (?P<word>\w++)
       | (?P<sign>\S)''',

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode
 
 Node = NamedNode | BlankNode
@@ -75,3 +77,9 @@ def short(term: object) -> str:
     if isinstance(term, Literal):
         return f'"{term.value}"' if len(term.value) <= 60 else f'"{term.value[:59]}…"'
     return str(term)
+
+
+def preferred(labels: Sequence[Literal]) -> str:
+    """Of several labels, the one with no language tag; then the English one."""
+    ranked = ((bool(label.language), label.language != "en", label.value) for label in labels)
+    return min(ranked, default=(False, False, ""))[2]

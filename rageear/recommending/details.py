@@ -1,15 +1,14 @@
-"""What an answer says about a course or a lesson besides its rank, looked up once a version."""
+"""What an answer says about a course besides its rank, looked up once a version."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
-from pyoxigraph import Literal, NamedNode
+from pyoxigraph import NamedNode
 
 from rageear.links import web_link
-from rageear.rdf.vocabulary import RDFS, RG, SKOS, Node
+from rageear.rdf.vocabulary import RDFS, RG, SKOS, Node, preferred
 from rageear.snapshot import Snapshot
 from rageear.store.dataset import Dataset
 
@@ -29,16 +28,6 @@ class Details:
 
 def details_of(snapshot: Snapshot, course: Node) -> Details:
     return snapshot.remember("details", lambda: cache(partial(_read, snapshot.dataset)))(course)
-
-
-def title_and_video(snapshot: Snapshot, lesson: Node) -> tuple[str, str | None]:
-    return snapshot.remember("lessons", lambda: cache(partial(_lesson, snapshot.dataset)))(lesson)
-
-
-def preferred(labels: Sequence[Literal]) -> str:
-    """Of several labels, the one with no language tag; then the English one."""
-    ranked = ((bool(label.language), label.language != "en", label.value) for label in labels)
-    return min(ranked, default=(False, False, ""))[2]
 
 
 def _read(dataset: Dataset, course: Node) -> Details:
@@ -62,8 +51,3 @@ def _read(dataset: Dataset, course: Node) -> Details:
         corequisites=names(RG.corequisite, RG.code),
         to_check=texts(RG.toCheck),
     )
-
-
-def _lesson(dataset: Dataset, lesson: Node) -> tuple[str, str | None]:
-    video = next((address.value for address in dataset.objects(lesson, RG.video)), None)
-    return preferred(dataset.objects(lesson, RDFS.label)), video

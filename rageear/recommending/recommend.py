@@ -1,7 +1,8 @@
 """Run ``sparql/recommend.rq``, the one read path of every interface.
 
 Its scope's sub-select is evaluated first, on its own: a filter's scope cannot change within a
-version, and a student's has to yield the obstacles too. The answer shows the query whole.
+version, and a student's has to yield the obstacles too. The chunks' excerpts come from the index's
+copy. The answer shows the query whole.
 """
 
 from __future__ import annotations
@@ -19,18 +20,21 @@ from rageear.errors import InputError
 from rageear.functions import Functions
 from rageear.links import video_link
 from rageear.querying import library
+from rageear.rdf.vocabulary import RG
 from rageear.recommending import blocked
 from rageear.recommending.answer import Answer, Evidence, Recommendation
 from rageear.recommending.constraints import Constraints, Names
-from rageear.recommending.details import details_of, title_and_video
+from rageear.recommending.details import details_of
+from rageear.retrieval import excerpts
 from rageear.retrieval.index import Scope
-from rageear.retrieval.search import DEFAULT_METHOD, check_method, check_question
+from rageear.retrieval.search import DEFAULT_METHOD, Search, check_method, check_question
 from rageear.retrieval.threads import side_by_side
 from rageear.snapshot import Snapshot
 from rageear.store.dataset import Row
 
 _OPEN = ("MINUS { SERVICE rgq:obstacles { } }",)
-_KNOWN_SCOPE = "SELECT ?scope WHERE { VALUES ?scope { } }"
+_KNOWN = {"scope": "SELECT ?scope WHERE { VALUES ?scope { } }", "excerpt": ""}
+"""The parts of the query that are had otherwise."""
 
 
 def recommend(
@@ -85,19 +89,19 @@ def recommend(
         scope = snapshot.remember(("scope", key), lambda: _scope(snapshot, constraints))
     functions = Functions(snapshot)
     known = {**values, "scope": [functions.handle_for(scope)]}
-    rows = snapshot.select(library.bind(_recommend_in(_KNOWN_SCOPE), known), functions=functions)
+    rows = snapshot.select(library.bind(_recommend_with(**_KNOWN), known), functions=functions)
+    (search,) = functions.searches.values()
     whole = _constrained("scope", constraints.lines + (_OPEN if constraints.personal else ()))
+    by_rank = groupby(rows, key=operator.itemgetter("rank"))
     answer = Answer(
         question=question,
         method=method,
-        recommendations=[
-            _recommendation(snapshot, list(own)) for _, own in groupby(rows, key=lambda row: row[0])
-        ],
+        recommendations=[_recommendation(snapshot, search, list(own)) for _, own in by_rank],
         weak_match=not rows or rows[0]["weakMatch"].value == "true",
         blocked=[],
         unstated=constraints.unstated,
-        query=library.bind(_recommend_in(whole), values),
-        search=next(iter(functions.searches.values()), None),
+        query=library.bind(_recommend_with(scope=whole), values),
+        search=search,
     )
     if constraints.personal:
         blocked.explain(snapshot, answer, courses, constraints, top)
@@ -134,8 +138,8 @@ def _constrained(name: str, lines: tuple[str, ...]) -> str:
 
 
 @cache
-def _recommend_in(scope: str) -> str:
-    return library.expand(library.named("recommend").body, {"scope": scope})
+def _recommend_with(**parts: str) -> str:
+    return library.expand(library.named("recommend").body, parts)
 
 
 def _one_to(count: int, name: str, *, least: int) -> list[Literal]:
@@ -150,7 +154,7 @@ def _integers(count: int) -> list[Literal]:
     return [Literal(number) for number in range(1, count + 1)]
 
 
-def _recommendation(snapshot: Snapshot, rows: Sequence[Row]) -> Recommendation:
+def _recommendation(snapshot: Snapshot, search: Search, rows: Sequence[Row]) -> Recommendation:
     rank, course, code, score, global_evidence, ranked_evidence, coverage, unsupported, *_ = rows[0]
     details = details_of(snapshot, course)
     return Recommendation(
@@ -171,21 +175,22 @@ def _recommendation(snapshot: Snapshot, rows: Sequence[Row]) -> Recommendation:
         corequisites=details.corequisites.copy(),
         to_check=details.to_check.copy(),
         from_description=unsupported.value == "true",
-        evidence=[_evidence(snapshot, row) for row in rows if row["chunk"] is not None],
+        evidence=[_evidence(snapshot, search, row) for row in rows if row["chunk"] is not None],
     )
 
 
-def _evidence(snapshot: Snapshot, row: Row) -> Evidence:
-    *_, chunk, similarity, text, start, end, lesson = row
-    title, video = title_and_video(snapshot, lesson)
-    seconds = start and float(start.value)
+def _evidence(snapshot: Snapshot, search: Search, row: Row) -> Evidence:
+    chunk, dataset = row["chunk"], snapshot.dataset
+    excerpt = snapshot.index.excerpt(search.rows[str(chunk)]) or next(
+        excerpts.from_graph(dataset, dataset.subjects(RG.hasChunk, chunk)[0], [chunk])
+    )
     return Evidence(
-        text=text.value,
-        start=seconds,
-        end=end and float(end.value),
-        url=video_link(video, seconds),
-        similarity=float(similarity.value),
-        lesson=title,
-        lesson_iri=lesson.value,
+        text=excerpt.text,
+        start=excerpt.start,
+        end=excerpt.end,
+        url=video_link(excerpt.video, excerpt.start),
+        similarity=float(row["similarity"].value),
+        lesson=excerpt.lesson,
+        lesson_iri=excerpt.lesson_iri,
         iri=chunk.value,
     )

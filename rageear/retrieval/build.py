@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ from rageear.rdf.vocabulary import RDF, RDFS, RG, Node, node_named
 from rageear.retrieval import calibrate
 from rageear.retrieval.arrays import Vectors, load_array
 from rageear.retrieval.embedder import Embedder
+from rageear.retrieval.excerpts import from_graph, write_excerpts
 from rageear.retrieval.index import Index, Layout
 from rageear.retrieval.lexicon import write_postings
 from rageear.retrieval.segment import Rows, Segment, text_keys
@@ -133,6 +135,11 @@ def _write_segment(
         for name, chunks in lessons.items()
     )
     write_postings(segment.folder, track(titled, len(lessons), "Indexing words"))
+    excerpts = (
+        from_graph(dataset, node_named(name), map(node_named, chunks))
+        for name, chunks in track(lessons.items(), len(lessons), "Copying excerpts")
+    )
+    write_excerpts(segment.folder, chain.from_iterable(excerpts))
     calibrate.write_probe_scores(segment, probes)
     layout.segments.append(segment.folder.name)
 

@@ -18,6 +18,7 @@ from rageear.ranking import hybrid
 from rageear.ranking.aggregate import Floats, Indices, Membership
 from rageear.ranking.weak import Calibration
 from rageear.retrieval.arrays import Keys, Vectors, damaged, load_array
+from rageear.retrieval.excerpts import Excerpt
 from rageear.retrieval.lexicon import Lexicon
 from rageear.retrieval.question import Question
 from rageear.retrieval.segment import Segment
@@ -125,6 +126,11 @@ class Index:
     def chunk(self, row: int) -> str:
         segment, local = self._locate(row)
         return segment.name(local)
+
+    def excerpt(self, row: int) -> Excerpt | None:
+        """None if the row's segment keeps none."""
+        segment, local = self._locate(row)
+        return segment.excerpts[local] if segment.excerpts else None
 
     @cached_property
     def _starts(self) -> Indices:

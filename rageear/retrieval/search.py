@@ -67,6 +67,8 @@ class Search:
         self.chunks = chunks
         self.asked: Question = index.question(self.question, encoder)
         self.smoothing = self.asked.smoothing if smoothing is None else smoothing
+        self.rows: dict[str, int] = {}
+        """The row of each chunk that has been given out."""
         self._similarities: dict[str, float] = {}
         self._evidence: dict[int, tuple[Indices, Floats]] = {}
 
@@ -205,8 +207,8 @@ class Search:
     def _chunk_at(self, rows: Indices, similarities: Floats, n: int) -> str | None:
         if n > len(rows):
             return None
-        name = self.index.chunk(rows.item(n - 1))
-        self._similarities[name] = similarities.item(n - 1)
+        name = self.index.chunk(row := rows.item(n - 1))
+        self.rows[name], self._similarities[name] = row, similarities.item(n - 1)
         return name
 
     @cached_property

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rageear.retrieval.arrays import Keys, Vectors, load_array
+from rageear.retrieval.excerpts import Excerpts
 from rageear.retrieval.sieve import Sieve, write_sieve
 
 SIEVE_ROWS = 8_192
@@ -52,6 +53,10 @@ class Segment:
         """The chunk's IRI or blank node, in N-Triples form."""
         name: bytes = self._names[self._name_ends[row] : self._name_ends[row + 1]].tobytes()
         return name.decode()
+
+    @cached_property
+    def excerpts(self) -> Excerpts | None:
+        return Excerpts.open(self.folder)
 
     @cached_property
     def sieve(self) -> Sieve | None:

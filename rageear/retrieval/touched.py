@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 from rageear.rdf.vocabulary import RDF, RDFS, RG, Node
 from rageear.store.dataset import Dataset
 from rageear.store.editing import Changes
+
+_OF_CHUNKS = {RG.text, RG.start, RG.end}
+_OF_LESSONS = {RDFS.label, RG.video}
+_OF_COURSES = {RDFS.label, RG.description, RG.hasLesson}
+_INDEXED = {RG.hasChunk, *_OF_CHUNKS, *_OF_LESSONS, *_OF_COURSES}
 
 
 @dataclass
@@ -24,23 +31,23 @@ class Touched:
 
     @classmethod
     def by(cls, changes: Changes, dataset: Dataset) -> Touched:
-        subjects: dict[object, set[Node]] = {
-            predicate: set()
-            for predicate in (RG.hasChunk, RG.text, RG.hasLesson, RDFS.label, RG.description)
-        }
+        subjects: defaultdict[object, set[Any]] = defaultdict(set)
         touched, linked = cls(), set()
         for quad in changes:
             predicate = quad.predicate
-            if predicate in subjects:
-                subjects[predicate].add(quad.subject)  # type: ignore[arg-type]
+            if predicate in _INDEXED:
+                subjects[predicate].add(quad.subject)
                 if predicate == RG.hasChunk:
                     linked.add(quad.object)
             elif predicate == RDF.type and quad.object == RG.Course:
                 touched.courses.add(quad.subject)  # type: ignore[arg-type]
-        touched.lessons = subjects[RG.hasChunk].union(
-            *(dataset.subjects(RG.hasChunk, chunk) for chunk in subjects[RG.text] - linked),
-            (node for node in subjects[RDFS.label] if dataset.has(node, RG.hasChunk, None)),
+        chunks, lessons, courses = (
+            set().union(*(subjects[predicate] for predicate in predicates))
+            for predicates in (_OF_CHUNKS, _OF_LESSONS, _OF_COURSES)
         )
-        described = subjects[RDFS.label] | subjects[RG.description] | subjects[RG.hasLesson]
-        touched.courses |= {node for node in described if dataset.has(node, RDF.type, RG.Course)}
+        touched.lessons = subjects[RG.hasChunk].union(
+            *(dataset.subjects(RG.hasChunk, chunk) for chunk in chunks - linked),
+            (node for node in lessons if dataset.has(node, RG.hasChunk, None)),
+        )
+        touched.courses |= {node for node in courses if dataset.has(node, RDF.type, RG.Course)}
         return touched

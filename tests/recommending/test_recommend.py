@@ -56,14 +56,45 @@ def test_filters_set_the_scope_also_when_it_is_remembered(demo, filters, expecte
         assert set(codes(demo.recommend("an exam", method="ragear", top=20, **filters))) == expected
 
 
-def test_the_shown_query_runs_as_it_is_and_gives_the_same_ranking(demo):
+def test_the_shown_query_runs_as_it_is_and_gives_the_same_ranking_and_passages(demo):
     for options in ({"max_credits": 6}, {"max_credits": 6}, {"student": "S3"}):
         answer = demo.recommend('a "quoted" } question\nabout SERVICE data', **options)
 
         rows = demo.query(answer.query)
         ranking = {row["code"].value: float(row["score"].value) for row in rows}
         assert list(ranking.items()) == [(course.code, course.score) for course in answer]
-        assert rows
+        assert [
+            (row["text"].value, float(row["start"].value), row["lesson"].value)
+            for row in rows
+            if row["start"]
+        ] == [(p.text, p.start, p.lesson_iri) for c in answer for p in c.evidence if p.end]
+        assert rows[0]["text"]
+
+
+def test_a_segment_without_excerpts_gives_the_same_answer(demo, monkeypatch):
+    expected = demo.recommend("why do prices rise?").to_json()
+    monkeypatch.setattr("rageear.retrieval.index.Index.excerpt", lambda *_: None)
+
+    assert demo.recommend("why do prices rise?").to_json() == expected
+
+
+def test_a_new_video_and_new_times_show_at_once(university):
+    before = university.recommend("why do prices rise?")[0].evidence[0]
+    lesson, chunk = f"<{before.lesson_iri}>", f"<{before.iri}>"
+    for node, predicate, value in [
+        (lesson, "rg:video", "<https://example.org/new.mp4>"),
+        (chunk, "rg:start", "0.5"),
+        (chunk, "rg:end", "9000"),
+    ]:
+        university.update(
+            f"DELETE WHERE {{ {node} {predicate} ?old }} ; "
+            f"INSERT DATA {{ {node} {predicate} {value} }}"
+        )
+        assert not university.check().problems
+
+    after = university.recommend("why do prices rise?")[0].evidence[0]
+
+    assert (after.url, after.start, after.end) == ("https://example.org/new.mp4#t=0", 0.5, 9000)
 
 
 def test_a_course_that_does_not_state_a_filtered_field_is_counted(university):

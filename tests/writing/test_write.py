@@ -117,6 +117,10 @@ EDITS = {
     "edit": 'DELETE {{ ?k rg:text ?t }} INSERT {{ ?k rg:text "{word}" }} '
     "WHERE {{ <urn:l{b}> rg:hasChunk ?k . ?k rg:text ?t }}",
     "delete": "DELETE WHERE {{ ?l rg:hasChunk <urn:k{a}> }} ; DELETE WHERE {{ <urn:k{a}> ?p ?o }}",
+    "time": "DELETE WHERE {{ ?k rg:start ?t }} ; "
+    "INSERT {{ ?k rg:start {a} }} WHERE {{ <urn:l{b}> rg:hasChunk ?k }}",
+    "film": "DELETE WHERE {{ <urn:l{b}> rg:video ?v }} ; "
+    'INSERT DATA {{ <urn:l{b}> rg:video "https://example.org/{word}" }}',
     "share": "INSERT DATA {{ <urn:c{a}> rg:hasLesson <urn:l{b}> }}",
     "drop": "DELETE DATA {{ <urn:c{a}> rg:hasLesson <urn:l{b}> }}",
     "retitle": "DELETE WHERE {{ <urn:c{a}> rdfs:label ?t }} ; "
@@ -135,7 +139,7 @@ def indexed(university):
     index = university.snapshot().index
     lessons = {
         lesson: [
-            (index.chunk(row), vector.tobytes())
+            (index.chunk(row), vector.tobytes(), index.excerpt(row))
             for row, vector in enumerate(index.lesson_vectors(number), index.spans[number, 0])
         ]
         for number, lesson in enumerate(index.layout.lessons)
@@ -146,6 +150,8 @@ def indexed(university):
 @settings(max_examples=10)
 @given(st.lists(st.lists(EDIT, min_size=1, max_size=3), min_size=2, max_size=4))
 @example([[("write", 0, 0, "lava")], [("write", 0, 1, "fugue")]])
+@example([[("write", 0, 0, "lava")], [("time", 1, 0, "")]])
+@example([[("write", 0, 0, "lava")], [("film", 0, 0, "lava")]])
 def test_the_index_that_writes_keep_up_equals_a_rebuilt_one(empty, monkeypatch, writes):
     monkeypatch.setattr("rageear.retrieval.build._SMALL", 0)  # several segments, and dead rows
     empty.update(f"CLEAR ALL ; INSERT DATA {{ {COURSES} }}")

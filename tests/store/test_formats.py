@@ -1,4 +1,4 @@
-"""Every release must read and write the committed store. Mend the code, never the store."""
+"""Every release must read and write the committed stores. Mend the code, never a store."""
 
 import shutil
 from pathlib import Path
@@ -6,20 +6,22 @@ from pathlib import Path
 import pytest
 
 import rageear
+from rageear.store.versions import FORMAT
 
 from ..stores import add_lesson, values
 
-FOLDER = Path(__file__).parent / "format-1"
+FOLDER = Path(__file__).parent / "formats"
 CREDITS = 'SELECT ?credits { [] rg:code "M1" ; rg:credits ?credits }'
 
 
-@pytest.fixture
-def old(tmp_path):
-    return rageear.open(shutil.copytree(FOLDER / "store", tmp_path / "store"))
+@pytest.fixture(params=range(1, FORMAT + 1))
+def old(request, tmp_path):
+    store = rageear.open(shutil.copytree(FOLDER / f"format-{request.param}", tmp_path / "store"))
+    assert store.status().format == request.param
+    return store
 
 
 def test_it_is_sound_and_answers(old):
-    assert old.status().format == 1
     assert not old.check().problems
     assert old.validate().conforms
     assert values(old.snapshot(), "SELECT ?id { [] rg:studentId ?id }") == []
