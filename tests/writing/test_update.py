@@ -153,7 +153,7 @@ def test_glued_keywords_are_refused_and_not_misread(started, update):
 
 
 def test_a_syntax_error_names_the_callers_line(started):
-    with pytest.raises(QueryError, match="at 4:"):
+    with pytest.raises(QueryError, match="just before 4:20"):
         started.update("PREFIX a: <a:> # one\nPREFIX b: <b:>\nCLEAR ALL ;\nINSERT DATA { b:a ! }")
 
 
