@@ -168,5 +168,5 @@ def _plain_sparql(subject, server):
                 ),
                 "peer": lambda _, query=query: peer.ask("/query", _JSON, query=_PROLOGUE + query),
             }
-            costs = each(calls, range(12))
+            costs = each(calls, range(120))
             report(f"SPARQL: {name}", "HTTP", costs["ours"], "`oxigraph serve`", costs["peer"])

@@ -20,7 +20,7 @@ from rageear.retrieval.arrays import Vectors, damaged
 from rageear.retrieval.threads import side_by_side
 
 _SHARDS = 2
-_LINKS = 16
+_LINKS = 32
 _BUILD_BEAM = 200
 
 
@@ -38,15 +38,14 @@ class Graph:
         graph = _open.get(folder.name) or Graph(folder, rows, dimensions)
         return _open.setdefault(folder.name, graph)
 
-    def nearest(self, vector: Vectors, beam: int) -> tuple[Indices, Vectors]:
-        """The rows in the beam, in no order, and their similarities; none if it is not filled."""
+    def nearest(self, vector: Vectors, beam: int) -> Indices:
+        """The rows in the beam, in no order; none if it is not filled."""
         count = -(-beam // len(self._shards))
         try:
             found = side_by_side(lambda s: s.knn_query(vector, count, num_threads=1), self._shards)
         except RuntimeError:
-            return np.empty(0, np.intp), np.empty(0, np.float32)
-        rows, distances = (np.concatenate(parts, axis=1)[0] for parts in zip(*found, strict=True))
-        return rows.astype(np.intp), 1 - distances
+            return np.empty(0, np.intp)
+        return np.concatenate([rows[0] for rows, _ in found]).astype(np.intp)
 
 
 _open: WeakValueDictionary[str, Graph] = WeakValueDictionary()

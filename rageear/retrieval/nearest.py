@@ -13,6 +13,7 @@ from rageear.ranking.aggregate import Floats, Indices
 from rageear.retrieval.arrays import Vectors
 from rageear.retrieval.index import Part, Scope
 from rageear.retrieval.scanning import about_the_highest, highest
+from rageear.retrieval.sieve import Sieve
 
 _WIDE = 0.9
 """The share of a segment from which a scope is searched through the graph."""
@@ -46,16 +47,19 @@ def _in_part(part: Part, vector: Vectors, count: int) -> tuple[Indices, Vectors]
         )
         best = highest(scores, count)
         return part.rows(best), scores[best]
-    beam = math.ceil(_BEAM * count * max(1, part.size / _AT_ROWS) ** _GROWTH)
-    if (share := part.size / len(vectors)) >= _WIDE:
-        # hnswlib's own filter calls Python for every node. A wider beam has the same effect,
-        # unless the scope leaves out the question's neighbourhood; then it is scanned after all.
-        rows, scores = sieve.graph.nearest(vector, int(beam / share))
-        inside = np.flatnonzero(part.holds(rows))
-        if len(inside) >= 0.75 * beam:
-            best = inside[highest(scores[inside], count)]
-            return rows[best], scores[best]
-    rough = sieve.sketches.scan(part.pairs, sieve.sketch(vector))
-    rows = part.rows(about_the_highest(rough, _FROM_SKETCHES * beam))
+    rows = _shortlist(part, sieve, sieve.sketch(vector), count)
     rows = rows[highest(sieve.codes.scores(rows, vector), math.ceil(_FROM_CODES * count))]
     return rows, np.vecdot(vectors[rows], vector)
+
+
+def _shortlist(part: Part, sieve: Sieve, sketch: Vectors, count: int) -> Indices:
+    """The rows with the nearest sketches: enough of them to hold the best ``count`` vectors."""
+    beam = math.ceil(_BEAM * count * max(1, part.size / _AT_ROWS) ** _GROWTH)
+    if (share := part.size / len(part.segment)) >= _WIDE:
+        # hnswlib's own filter calls Python for every node. A wider beam has the same effect,
+        # unless the scope leaves out the question's neighbourhood; then it is scanned after all.
+        rows = sieve.graph.nearest(sketch, int(beam / share))
+        if len(inside := rows[part.holds(rows)]) >= 0.75 * beam:
+            return inside
+    rough = sieve.sketches.scan(part.pairs, sketch)
+    return part.rows(about_the_highest(rough, _FROM_SKETCHES * beam))

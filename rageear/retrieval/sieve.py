@@ -1,8 +1,8 @@
 """What a large segment keeps beside its vectors, to narrow its rows down to a shortlist fast.
 
-A wide scope goes through the graph. Any other is scanned as *sketches*, which are the vectors along
-the segment's main axes at half the length, and the whole vectors thin out what that finds; both
-are in 8 bits. Vectors that cannot be shortened serve as their own sketches.
+*Sketches* are the vectors along the segment's main axes, at half the length; vectors that cannot be
+shortened serve as their own. A wide scope goes through a graph of the sketches, and any other scans
+them in 8 bits. The whole vectors, in 8 bits too, thin out what either finds.
 """
 
 from __future__ import annotations
@@ -31,15 +31,17 @@ class Sieve:
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph.open(self._folder, *self.codes.values.shape)
+        return Graph.open(self._folder, *self.sketches.values.shape)
 
 
 def write_sieve(folder: Path, vectors: Vectors) -> None:
     _save_codes(folder, "code", vectors)
+    sketches = vectors
     if (axes := main_axes(vectors)) is not None:
+        sketches = vectors @ axes.T
         np.save(folder / "axes.npy", axes)
-        _save_codes(folder, "sketch-code", vectors @ axes.T)
-    write_graph(folder, vectors)
+        _save_codes(folder, "sketch-code", sketches)
+    write_graph(folder, sketches)
 
 
 def _save_codes(folder: Path, name: str, vectors: Vectors) -> None:

@@ -106,9 +106,9 @@ def test_half_a_graph_is_an_error_and_not_half_the_results(segment, tmp_path):
 
 
 def test_asking_the_graph_for_more_than_it_can_reach_is_no_error(segment):
-    rows, _ = segment.sieve.graph.nearest(segment.vectors[0], SIEVE_ROWS + 1)
+    sieve = segment.sieve
 
-    assert not len(rows)
+    assert not len(sieve.graph.nearest(sieve.sketch(segment.vectors[0]), SIEVE_ROWS + 1))
 
 
 def test_a_scope_with_fewer_rows_than_asked_for_gives_them_all(segment):
