@@ -25,11 +25,11 @@ from pathlib import Path
 
 from rageear.chunking import chunk
 from rageear.errors import InputError, RageearError
-from rageear.ingest import cells, wording
-from rageear.ingest.captions import parse_transcript
-from rageear.ingest.codes import Codes
+from rageear.ingest.readers.captions import parse_transcript
+from rageear.ingest.readers.tables import read_tables
+from rageear.ingest.records import cells, wording
+from rageear.ingest.records.codes import Codes
 from rageear.ingest.report import ImportOptions, ImportReport
-from rageear.ingest.tables import read_tables
 from rageear.querying import guard
 from rageear.querying.size import check_size
 from rageear.rdf.vocabulary import PREFIXES
@@ -113,7 +113,7 @@ def _tables(text: str, scratch: Path) -> str:
         data, path = packed.getvalue(), scratch / "table.xlsx"
     path.write_bytes(data)
     report = ImportReport()
-    tables = read_tables(path, path, ImportOptions(), report)
+    tables = read_tables(path, ImportOptions(), report)
     for cell in {cell for table in tables for row in table.rows for cell in row.cells.values()}:
         for read in (cells.year, cells.grade, cells.boolean, cells.status, cells.languages):
             with suppress(InputError):

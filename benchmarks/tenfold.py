@@ -16,9 +16,9 @@ import numpy as np
 from pyoxigraph import Literal, Quad
 
 import rageear
-from rageear.ingest.apply import apply_sources
+from rageear.ingest.apply import apply_inputs
+from rageear.ingest.readers.inputs import Inputs
 from rageear.ingest.report import ImportOptions, ImportReport
-from rageear.ingest.sources import Sources
 from rageear.rdf import iris
 from rageear.rdf.vocabulary import RDF, RDFS, RG, node_named
 from rageear.retrieval.segment import text_keys
@@ -43,7 +43,7 @@ def build(real, path):
             _write(folder, "plans", _plans())
             write_students(folder, range(FEW_STUDENTS))
             options, report = ImportOptions(model=snapshot.manifest.model), ImportReport()
-            apply_sources(draft, Sources([Path(folder)], options, report), options, report)
+            apply_inputs(draft, Inputs([Path(folder)], options, report), options, report)
         draft.insert(_lesson_quads(snapshot.dataset, lessons, draft.manifest.base_iri))
 
     rageear.open(path).write("import", edit)

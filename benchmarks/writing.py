@@ -13,7 +13,7 @@ import rageear
 from benchmarks import fidelity
 from benchmarks.measure import command, each, once, rageear_command, report
 from benchmarks.subject import catalogue_of
-from rageear.ingest.captions import parse_transcript
+from rageear.ingest.readers.captions import parse_transcript
 
 _FULL_PYSHACL = """
 import sys, time, pyshacl, rdflib

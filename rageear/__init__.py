@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from rageear.api import University
 
 __all__ = ["RageearError", "open"]
-__version__ = "0.2.0"
+__version__ = "0.3.0.dev0"
 
 
 def open(path: str | os.PathLike[str] | None = None) -> University:

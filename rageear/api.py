@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from pyoxigraph import Triple
 
     from rageear.ingest.report import ImportReport
+    from rageear.ingest.sources import Source, Value
     from rageear.maintenance.check import Findings
     from rageear.querying.results import Solutions
     from rageear.recommending.answer import Answer
@@ -153,6 +154,39 @@ class University:
         """Import the demo university. It never enters a store that holds other data."""
         return self.import_files(Path(__file__).parent / "demo" / "catalogue", demo=True, **options)
 
+    def sources(self) -> list[Source]:
+        """The sources that have claims in the store."""
+        from rageear.ingest.sources import list_sources
+
+        return list_sources(self.snapshot())
+
+    def sources_of(self, record: str) -> list[Value]:
+        """Who gave each value of the course, plan or student with this key, or of this IRI."""
+        from rageear.ingest.sources import values_of
+
+        return values_of(self.snapshot(), record)
+
+    def rename_source(self, old: str, new: str) -> Outcome:
+        """Its claims stay as they are. If there is a source called ``new``, the two become one."""
+        from rageear.ingest.sources import rename
+
+        self.status()
+        return self.write("rename of a source", lambda draft: rename(draft, old, new))
+
+    def withdraw_source(
+        self, name: str, *, overwrite: bool = False, dry_run: bool = False
+    ) -> ImportReport:
+        """Withdraw all of a source's claims. The records that no other source claims go."""
+        from rageear.ingest.report import ImportOptions, ImportReport
+        from rageear.ingest.sources import withdraw
+
+        self.status()
+        options, report = ImportOptions(replace=True, overwrite=overwrite), ImportReport()
+        edit = partial(withdraw, name=name, options=options, report=report)
+        outcome = self.write("withdrawal of a source", edit, dry_run=dry_run)
+        report.version, report.embedded = outcome.version, outcome.embedded
+        return report
+
     def reindex(self, model: str | None = None, *, cluster: str | None = None) -> Outcome:
         """Rebuild the index from the graph; with another model, embed everything anew."""
         from rageear.maintenance.reindex import reindex
@@ -175,7 +209,9 @@ class University:
         from rageear.maintenance.forget import erase
 
         self.status()
-        outcome = self.write("forget", lambda draft: erase(draft, student, deleted=deleted))
+        outcome = self.write(
+            "forget", lambda draft: erase(draft, self.versions, student, deleted=deleted)
+        )
         copies.end_forgotten_versions(self.versions)
         return outcome
 

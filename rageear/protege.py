@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, serialize
 
 from rageear.errors import InputError
-from rageear.ingest.rdf_files import read_rdf
+from rageear.ingest.readers.rdf import read_rdf
 from rageear.rdf.axioms import is_axiom, split_schema
 from rageear.rdf.triples import TripleIndex
 from rageear.rdf.vocabulary import OWL, PREFIXES, RDF, RDFS

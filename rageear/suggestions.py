@@ -8,7 +8,7 @@ from difflib import get_close_matches
 _MOST = 12
 
 
-def near(name: str, known: Iterable[str]) -> str:
+def near(name: str, known: Iterable[str], *, choices: bool = True) -> str:
     """A sentence, after a space, with the known names closest to ``name``; empty if none helps."""
     spelled = {other.casefold(): other for other in sorted(known)}
     wanted = name.casefold()[:200]
@@ -16,6 +16,6 @@ def near(name: str, known: Iterable[str]) -> str:
     close += [key for key in spelled if len(wanted) > 2 and wanted in key and key not in close]
     if close:
         return " Did you mean " + " or ".join(f'"{spelled[key]}"' for key in close[:5]) + "?"
-    if 0 < len(spelled) <= _MOST:
+    if choices and 0 < len(spelled) <= _MOST:
         return " The choices are " + ", ".join(f'"{other}"' for other in spelled.values()) + "."
     return ""

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+from pyoxigraph import Store
+
 COMMENTS = "SELECT ?text { <urn:notes> rdfs:comment ?text }"
 
 
@@ -52,3 +54,17 @@ def python(program, *arguments, **options):
     done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def traces(root, secrets):
+    """The secrets that are in any file's bytes or, compressed or not, in any graph."""
+    found = {
+        secret
+        for secret in secrets
+        for path in root.rglob("*")
+        if path.is_file() and secret.encode() in path.read_bytes()
+    }
+    for current in root.rglob("CURRENT"):
+        text = " ".join(map(str, Store.read_only(str(current.parent))))
+        found.update(secret for secret in secrets if secret in text)
+    return found

@@ -1,4 +1,5 @@
 import io
+import re
 import shutil
 
 import pytest
@@ -18,7 +19,7 @@ EXTENSION = """
 DATA = """PREFIX : <http://example.org/> INSERT DATA {
   :s a :Seminar ; rg:code "SE1" ; rdfs:label "Seminar"@en ; rg:credits 2 ; :room [ :seats 12 ] .
   GRAPH :g { :s rdfs:comment "In a graph", "In two" } :s rdfs:comment "In two" .
-  GRAPH rgg:private { :s :grumble "Confidential" }
+  GRAPH rgg:private { :s :grumble "Confidential", [ :why "Confidential too" ] }
 }"""
 
 
@@ -76,6 +77,18 @@ def test_private_data_is_left_out_unless_asked_for(original, format):
     for secret in (b"Student One", b"/S1", b"Confidential"):
         assert secret in whole
         assert secret not in public
+
+
+@pytest.mark.parametrize("name", ["a.trig", "a.ttl", "a.nq", "a.nt", "a.jsonld", "a.rdf"])
+def test_importing_an_export_publishes_nothing_private(original, empty, command, tmp_path, name):
+    def triples(university, **options):
+        return sorted(re.sub(r"_:\w+", "_", str(q.triple)) for q in graph(university, **options))
+
+    command(original, "export", tmp_path / name, "--students")
+    empty.import_files(tmp_path / name)
+
+    assert set(triples(empty, students=False)) == set(triples(original, students=False))
+    assert set(triples(empty)) == set(triples(original))
 
 
 def test_an_export_holds_nothing_inferred_or_hidden(original):

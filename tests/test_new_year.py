@@ -45,9 +45,12 @@ def test_a_new_academic_year_loses_nothing(university, tmp_path):
     rewrite(source / "courses.csv", new_courses)
     rewrite(source / "lessons.csv", also_under_the_new_code)
     rewrite(source / "plans.csv", lambda row: also_under_the_new_code(row)[-1:])
-    (source / "results.csv").write_text(RESULTS)
+    (source / "results.csv").unlink()
+    (exams := tmp_path / "results.csv").write_text(RESULTS)
 
-    report = university.import_files(source, replace=True)
+    (last_year,) = university.sources()
+    report = university.import_files(source, source=last_year.name, replace=True)
+    university.import_files(exams)
 
     assert (report.conflicts, report.removed) == ([], {"plan entry": 1})
     assert report.embedded == 0  # the renumbered course says what the old one said

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from rageear.cli.ontology import ontology
 from rageear.errors import InputError, InvalidData
-from rageear.ingest.rdf_files import read_rdf
+from rageear.ingest.readers.rdf import read_rdf
 from rageear.protege import write_folder
 from rageear.rdf.axioms import split_schema
 from rageear.schema import Schema

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 from uuid import uuid4
@@ -25,6 +26,7 @@ from rageear.querying.results import RDF_FORMATS
 from rageear.rdf.parsing import parse_rdf
 from rageear.rdf.vocabulary import DEFAULT, Graph
 from rageear.store.dataset import in_graph
+from rageear.store.withheld import Homes
 
 if TYPE_CHECKING:
     from rageear.api import University
@@ -112,7 +114,11 @@ def _media_type(file: FileStorage) -> str:
 def _get(snapshot: Snapshot, graph: Graph, media_type: str, *, private: bool) -> Body:
     if graph != DEFAULT and graph not in snapshot.dataset.named_graphs(private=private):
         raise Refusal(404, _NO_GRAPH)
-    return rdf_body((quad.triple for quad in snapshot.dataset.graph(graph)), media_type)
+    quads = snapshot.dataset.graph(graph)
+    if private:  # or a graph that is read, edited and put back would lose its student records
+        homes = Homes(snapshot.dataset, snapshot.manifest.base_iri)
+        quads = chain(quads, homes.withheld_from(graph))
+    return rdf_body((quad.triple for quad in quads), media_type)
 
 
 def _write(university: University, change: _Change) -> tuple[bool, Sequence[str]]:
@@ -121,7 +127,7 @@ def _write(university: University, change: _Change) -> tuple[bool, Sequence[str]
 
     def edit(draft: Draft) -> None:
         nonlocal is_new
-        is_new = not draft.has_graph(change.graph)
+        is_new, draft.is_upload = not draft.has_graph(change.graph), True
         _check_conditions(draft, change, is_new=is_new)
         if change.method == "DELETE":
             draft.drop(change.graph)

@@ -41,7 +41,8 @@ _DEMO_QUESTION = "how do computers learn from examples?"
 @click.option(
     "--base-iri", help="Where a new store's IRIs start, such as https://courses.example.edu/."
 )
-@click.option("--replace", is_flag=True, help="Also remove what the source no longer has.")
+@click.option("--source", metavar="NAME", help="Whose data this is. By default its path.")
+@click.option("--replace", is_flag=True, help="Also withdraw what the source no longer gives.")
 @click.option("--overwrite", is_flag=True, help="Take the source's values over stewards' edits.")
 @dry_run_option
 @click.option("--encoding", default="utf-8", show_default=True, help="Of tables and transcripts.")
@@ -54,11 +55,11 @@ def import_(
 ) -> None:
     """Import catalogue folders, tables, RDF files or an ontology extension.
 
-    Importing again adds and updates, keeps stewards' own edits, and embeds only new text.
+    Importing again keeps stewards' edits and other sources' claims, and embeds only new text.
     """
     columns = pairs(column, 'code="Course ID"')
     report = rageear.open(store).import_files(paths, columns=columns, **options)
-    _say_report(report, dry_run=options["dry_run"])
+    say_report(report, dry_run=options["dry_run"])
 
 
 @click.command()
@@ -67,7 +68,7 @@ def import_(
 def demo(store: Path | None, model: str | None) -> None:
     """Load a small fictional university, and recommend from it."""
     university = rageear.open(store)
-    _say_report(university.import_demo(model=model), dry_run=False)
+    say_report(university.import_demo(model=model), dry_run=False)
     where = f" --store {shlex.quote(str(store))}" if store else ""
     say(f'\n$ rageear recommend "{_DEMO_QUESTION}" --top 3{where}\n', bold=True)
     recommending.say_answer(university.recommend(_DEMO_QUESTION, top=3, passages=1))
@@ -114,7 +115,7 @@ def export(
         draft.replace(file)
 
 
-def _say_report(report: ImportReport, *, dry_run: bool) -> None:
+def say_report(report: ImportReport, *, dry_run: bool) -> None:
     for note in report.notes:
         say(f"Note: {note}", err=True)
     for conflict in report.conflicts:
@@ -130,5 +131,7 @@ def _say_report(report: ImportReport, *, dry_run: bool) -> None:
         say("This was a dry run. Nothing was changed.")
     elif report.version is None:
         say("Nothing was changed.")
+    elif not (report.changes or report.embedded):
+        say(f"No value changed. This is version {report.version}, with what the source claims.")
     else:
         say(f"Embedded {counted(report.embedded, 'new text')}. This is version {report.version}.")

@@ -91,7 +91,7 @@ def update(sparql: str, store: Path | None, dry_run: bool) -> None:
 
 def _file_or_text(argument: str) -> str:
     """The text itself, or that of the file that it names; ``-`` names standard input."""
-    from rageear.ingest import files
+    from rageear.ingest.readers import files
 
     if argument == "-":
         return files.decode(sys.stdin.buffer.read(), "utf-8")

@@ -11,8 +11,8 @@ from urllib.parse import quote
 
 from rageear import settings
 from rageear.errors import InputError
-from rageear.ingest.kinds import Kind
-from rageear.ingest.separated import DELIMITERS, Separated
+from rageear.ingest.readers.kinds import Kind
+from rageear.ingest.readers.separated import DELIMITERS, Separated
 from rageear.retrieval.search import check_question
 
 MODEL_LABELLED = "model-labelled"

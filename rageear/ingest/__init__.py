@@ -1,13 +1,7 @@
-"""Read tables, transcripts and RDF files, and merge them into the store.
+"""Import files. ``importer`` runs an import, and ``apply`` takes it through three steps:
 
-``importer`` runs an import, in three steps:
-
-1. ``sources`` finds the files and reads them: ``tables`` with ``kinds``, ``separated`` and
-   ``workbooks``; ``transcripts`` with ``captions`` and ``speech``. This needs no graph, so an
-   import that ``receipts`` knows ends here.
-2. ``apply`` has them made into ``records``: by ``courses`` (with ``rules``, ``scales`` and
-   ``wording``), ``lessons``, ``plans`` and ``students``, which match rows to nodes through
-   ``keys``; and by ``rdf_schema`` and ``rdf_files``.
-3. ``merge`` compares each field with the store and with the ``ledger`` of earlier imports. For
-   ``--replace``, ``removal`` deletes what is left of the imports that ``succession`` picks.
+1. ``readers`` find and read what each source holds. This needs no graph, so an import that
+   ``repeats`` recognises ends here.
+2. ``records`` turn rows and triples into what the source says of each node, field by field.
+3. ``merging`` adds that to the claims of all sources, and makes the store show the right ones.
 """

@@ -1,50 +1,50 @@
-"""Apply an import's sources to a draft. Every problem is reported before the model is fetched."""
+"""Apply an import's inputs to a draft. Every problem is reported before the model is fetched."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from rageear import languages
 from rageear.encoding import models
 from rageear.errors import InputError
-from rageear.ingest import courses
-from rageear.ingest.keys import Keys
-from rageear.ingest.kinds import COURSES, LESSONS, PLANS, RESULTS, STUDENTS, Kind
-from rageear.ingest.ledger import Ledger
-from rageear.ingest.lessons import Lessons
-from rageear.ingest.merge import RDF_KIND, Batch, Merge
-from rageear.ingest.plans import plan_records
-from rageear.ingest.rdf_files import rdf_records
-from rageear.ingest.rdf_schema import load_schema
-from rageear.ingest.records import Record
-from rageear.ingest.removal import remove_stale
+from rageear.ingest.merging.merge import Merge
+from rageear.ingest.merging.removal import remove_dropped
+from rageear.ingest.readers.inputs import Inputs
+from rageear.ingest.readers.kinds import COURSES, LESSONS, PLANS, RESULTS, STUDENTS, Kind
+from rageear.ingest.readers.parts import Row
+from rageear.ingest.records import courses, resources
+from rageear.ingest.records.extensions import load_schema
+from rageear.ingest.records.keys import Keys
+from rageear.ingest.records.lessons import Lessons
+from rageear.ingest.records.plans import plan_records
+from rageear.ingest.records.record import Record
+from rageear.ingest.records.rules import Rules
+from rageear.ingest.records.scales import Scales
+from rageear.ingest.records.students import result_record, student_record
 from rageear.ingest.report import ImportOptions, ImportReport
-from rageear.ingest.rules import Rules
-from rageear.ingest.scales import Scales
-from rageear.ingest.sources import Sources
-from rageear.ingest.students import result_record, student_record
-from rageear.ingest.succession import remember_catalogues
-from rageear.ingest.tables import Row
 from rageear.rdf import iris
-from rageear.rdf.vocabulary import RDF, RG
+from rageear.rdf.vocabulary import RDF, RG, Node
+from rageear.store.claims import EXPORT_KIND, RDF_KIND, Author
 from rageear.writing.draft import Draft
 
 
-def apply_sources(
-    draft: Draft, sources: Sources, options: ImportOptions, report: ImportReport
+def apply_inputs(
+    draft: Draft, inputs: Inputs, options: ImportOptions, report: ImportReport
 ) -> None:
     _check_store(draft, options)
     # RDF goes first, so that tables can refer to the courses in it.
-    data = load_schema(draft, sources.rdf_files, options, report)
-    merge, base_iri = Merge(draft, options, report), draft.manifest.base_iri
-    for path, quads in data.items():
-        with report.reading(path.name):
-            records = rdf_records(quads, path.name, draft.schema.single_valued, base_iri)
-            merge.apply(Batch(RDF_KIND, path), records, len(records))
-    lessons = _Tables(draft, sources, options, report).merge_all_but_lessons(merge)
+    described = _rdf_records(draft, inputs, options, report)
+    merge = Merge(draft, options, report)
+    for path, source in inputs.paths.items():
+        if source.startswith("/"):
+            merge.ledger.sources.expect(source, source)
+        merge.ledger.sources.expect(path, source)
+    for author, records in described.items():
+        merge.apply(author, records.values(), len(records))
+    lessons = _Tables(draft, inputs, options, report).merge_all_but_lessons(merge)
     report.raise_problems()
 
     if options.model and not (draft.manifest.model and draft.manifest.model_was_chosen):
@@ -52,12 +52,11 @@ def apply_sources(
     if lessons:
         draft.ensure_model(partial(_languages, draft))
     for source, own in lessons.items():
-        merge.apply(Batch(LESSONS.name, source), own, len(own))
-    merge.finish()
+        merge.apply(Author(source, LESSONS.name), own, len(own))
     if options.replace:
-        remove_stale(draft, merge.batches, options, report)
+        remove_dropped(merge, merge.given)
         report.raise_problems()
-    remember_catalogues(Ledger(draft), merge.batches)
+    merge.finish()
 
 
 def _check_store(draft: Draft, options: ImportOptions) -> None:
@@ -81,32 +80,49 @@ def _languages(draft: Draft) -> Iterator[str]:
         yield from languages.of_course(draft.dataset, course)
 
 
+def _rdf_records(
+    draft: Draft, inputs: Inputs, options: ImportOptions, report: ImportReport
+) -> dict[Author, dict[Node, Record]]:
+    files = load_schema(draft, [file.path for _, file in inputs.rdf_files()], options, report)
+    records: defaultdict[Author, dict[Node, Record]] = defaultdict(dict)
+    for path, file in files.items():
+        author = Author(inputs.paths[path], EXPORT_KIND if file.base_iri else RDF_KIND)
+        with report.reading(path.name):
+            single, base_iri = draft.schema.single_valued, draft.manifest.base_iri
+            resources.add_records(records[author], file.quads, path.name, single, base_iri)
+    return records
+
+
 class _Tables:
     def __init__(
-        self, draft: Draft, sources: Sources, options: ImportOptions, report: ImportReport
+        self, draft: Draft, inputs: Inputs, options: ImportOptions, report: ImportReport
     ) -> None:
-        self._sources = sources
-        self._options = options
-        self._keys = Keys(draft.dataset, draft.manifest.base_iri, report, complete=sources.complete)
-        self._lessons = Lessons(self._keys, options, lambda text: draft.encoder().overflow(text))
+        self._inputs = inputs
+        self._keys = keys = Keys(draft.dataset, draft.manifest.base_iri, report)
+        self._lessons = defaultdict[str, Lessons](
+            lambda: Lessons(keys, options, lambda text: draft.encoder().overflow(text))
+        )
 
-    def merge_all_but_lessons(self, merge: Merge) -> dict[Path, list[Record | None]]:
+    def merge_all_but_lessons(self, merge: Merge) -> dict[str, list[Record | None]]:
         """Return the lessons, whose chunks need the model, which the courses' languages pick."""
-        if not self._sources.tables:
+        if not any(self._inputs.tables()):
             return {}
         keys = self._keys
-        rows = [row for own in self._rows(COURSES).values() for row in own]
-        courses.declare(rows, keys)
+        rows = [row for _, own in self._rows(COURSES) for row in own]
+        merge.admit(courses.declare(rows, keys))
         scales = Scales(rows, keys)
         rules = Rules(keys, scales)
-        lessons = {s: [*map(self._lessons.record, own)] for s, own in self._rows(LESSONS).items()}
-        self._lessons.number_the_rest()
+        lessons = {}
+        for source, own in self._rows(LESSONS):
+            lessons[source] = [*map(self._lessons[source].record, own)]
+            self._lessons[source].number_the_rest()
 
         def merge_kind(kind: Kind, read: Callable[[list[Row]], Iterable[Record | None]]) -> None:
-            for source, own in self._rows(kind).items():
-                merge.apply(Batch(kind.name, source), read(own), len(own))
+            for source, own in self._rows(kind):
+                merge.apply(Author(source, kind.name), read(own), len(own))
 
-        merge_kind(COURSES, lambda own: (self._course(rules, row) for row in own))
+        course = partial(courses.course_record, keys=keys, rules=rules, speech=self._speech)
+        merge_kind(COURSES, lambda own: map(course, own))
         merge_kind(PLANS, lambda own: plan_records(own, keys))
         merge_kind(STUDENTS, lambda own: (student_record(row, keys) for row in own))
         merge_kind(RESULTS, lambda own: (result_record(row, keys, scales) for row in own))
@@ -115,20 +131,15 @@ class _Tables:
             keys.report.note("", f"These have no row, so they are external courses: {codes}.")
         return lessons
 
-    def _rows(self, kind: Kind) -> dict[Path, list[Row]]:
-        """By the file or folder that the user named. A row without its key is reported already."""
-        rows: dict[Path, list[Row]] = {}
-        for table in self._sources.tables:
+    def _rows(self, kind: Kind) -> Iterator[tuple[str, list[Row]]]:
+        """By source. A row without its key is reported already."""
+        rows: defaultdict[str, list[Row]] = defaultdict(list)
+        for source, table in self._inputs.tables():
             if table.kind is kind:
-                keyed = (row for row in table.rows if row[kind.required[0]])
-                rows.setdefault(table.source, []).extend(keyed)
-        return rows
+                rows[source] += (row for row in table.rows if row[kind.required[0]])
+        for source, own in rows.items():
+            self._keys.source = source
+            yield source, own
 
-    def _course(self, rules: Rules, row: Row) -> Record | None:
-        record = courses.course_record(row, self._keys, rules)
-        if record and not row["language"] and not self._keys.report.problems:
-            if self._keys.value(record.node, RG.language) and not self._options.replace:
-                record.guess(RG.language, [])
-            else:
-                courses.guess_language(record, row, self._lessons.speech(record.node))
-        return record
+    def _speech(self, course: Node) -> Iterator[str]:
+        return (text for lessons in self._lessons.values() for text in lessons.speech(course))

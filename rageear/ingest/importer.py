@@ -1,4 +1,4 @@
-"""An import from start to end: find its sources and, unless they are a repeat, write them."""
+"""An import from start to end: read its files and, unless they are a repeat, write them."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rageear.errors import InputError
-from rageear.ingest.receipts import Receipts, fingerprint
+from rageear.ingest.readers.inputs import Inputs
+from rageear.ingest.repeats import Repeats, fingerprint
 from rageear.ingest.report import ImportOptions, ImportReport
-from rageear.ingest.sources import Sources
 from rageear.store.versions import Versions
 
 if TYPE_CHECKING:
@@ -25,14 +25,14 @@ def import_files(
     options: ImportOptions,
 ) -> ImportReport:
     """``write`` is :meth:`rageear.api.University.write` for the store of ``versions``."""
-    report, receipts = ImportReport(), Receipts(versions)
-    sources = Sources(paths, options, report)
-    key = None if report.problems else fingerprint(sources, options)
-    if key and (records := receipts.find(key)) is not None:
+    report, repeats = ImportReport(), Repeats(versions)
+    inputs = Inputs(paths, options, report)
+    key = None if report.problems else fingerprint(inputs, options)
+    if key and (records := repeats.find(key)) is not None:
         report.unchanged = records
         return report
 
-    from rageear.ingest.apply import apply_sources  # takes longer than all of a repeat
+    from rageear.ingest.apply import apply_inputs  # takes longer than all of a repeat
 
     base = 0
 
@@ -40,14 +40,14 @@ def import_files(
         nonlocal base
         base = draft.manifest.number
         _keep_demo_apart(draft, versions.root, options, report)
-        apply_sources(draft, sources, options, report)
+        apply_inputs(draft, inputs, options, report)
 
     outcome = write("demo" if options.demo else "import", edit, dry_run=options.dry_run)
     report.version, report.embedded = outcome.version, outcome.embedded
     # A conflict must be reported each time, so an import that has one is never skipped.
     if key and not (report.conflicts or options.dry_run):
         records = report.added + report.updated + report.unchanged
-        receipts.leave(key, outcome.version or base, records)
+        repeats.remember(key, outcome.version or base, records)
     return report
 
 

@@ -1,136 +1,147 @@
-"""Find what there is to import in the files and folders that the user names."""
+"""List the sources, say which gave a value, and rename or withdraw one."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urljoin
 
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad
+
+from rageear import suggestions
 from rageear.errors import InputError
-from rageear.ingest import files, transcripts, workbooks
-from rageear.ingest.captions import CAPTION_SUFFIXES
-from rageear.ingest.kinds import COURSES, KINDS, LESSONS, check_mapping, folded, kind_named
-from rageear.ingest.report import ImportOptions, ImportReport
-from rageear.ingest.tables import TABLE_SUFFIXES, NoHeader, Row, Table, read_tables
+from rageear.ingest.merging.merge import Merge
+from rageear.ingest.merging.removal import KINDS, remove_dropped
+from rageear.ingest.merging.shown import Shown
+from rageear.ingest.report import ImportOptions, ImportReport, source_name
+from rageear.querying.results import as_text
+from rageear.rdf.vocabulary import RDF, RG, Node, short
+from rageear.snapshot import Snapshot
+from rageear.store.claims import Author, Claim, Slot, authors
+from rageear.store.dataset import Dataset
+from rageear.store.ledger import Ledger
+from rageear.store.withheld import Homes
+from rageear.writing.draft import Draft
+from rageear.writing.problems import describe
 
-_TABLE_NAMES = {kind.name for kind in KINDS}
-_RDF_SUFFIXES = {
-    *(".ttl", ".trig", ".nt", ".nq", ".n3", ".jsonld", ".rdf", ".owl", ".rdfs"),
-    *(".owx", ".ofn", ".omn", ".obo"),
-}
-
-
-class Sources:
-    """The tables, read, and the RDF files, still unread. Their problems go to ``report``."""
-
-    def __init__(self, paths: Iterable[Path], options: ImportOptions, report: ImportReport) -> None:
-        check_mapping(options.columns)
-        self.tables: list[Table] = []
-        self.rdf_files: list[Path] = []
-        self.complete = True
-        """False if a table could not be read, so that what others say of its keys is no news."""
-        self._options = options
-        self._report = report
-        for path in dict.fromkeys(paths):
-            with report.reading(str(path)):
-                self._add(path)
-
-    def _add(self, path: Path) -> None:
-        suffix = path.suffix.lower()
-        if path.is_dir():
-            self._add_folder(path)
-        elif not path.exists():
-            raise InputError("there is no such file or folder")
-        elif suffix in TABLE_SUFFIXES or (suffix == ".txt" and kind_named(path.stem)):
-            self.tables += self._read(path, path, must_be_table=True)
-        elif suffix in CAPTION_SUFFIXES:
-            raise InputError("a transcript needs its course. Import the folder, or a lessons.csv")
-        elif advice := transcripts.advice(path):
-            raise InputError(advice)
-        else:
-            self.rdf_files.append(path)
-
-    def _add_folder(self, folder: Path) -> None:
-        entries = files.visible(folder)
-        tables = list(self._tables_among(entries, folder))
-        rdf_files = [path for path in entries if path.suffix.lower() in _RDF_SUFFIXES]
-        codes = {folded(row["code"]) for t in tables if t.kind is COURSES for row in t.rows}
-        if not tables and self.complete:
-            tables = self._course_folders(folder)
-        elif codes and self.complete and not any(table.kind is LESSONS for table in tables):
-            nearby = [sub for path in entries if path.is_dir() for sub in (path, *_folders(path))]
-            named = [path for path in nearby if folded(files.shown(path.name)) in codes]
-            tables += _lessons(folder, {p: [*transcripts.inside(p, self._report)] for p in named})
-        if self.complete and not (tables or rdf_files):
-            raise InputError(
-                "it holds no courses.csv or other table, no RDF file and no transcript"
-                + "".join(f". {note}" for note in self._report.notes[:3])
-            )
-        self.tables += tables
-        self.rdf_files += rdf_files
-
-    def _tables_among(self, entries: list[Path], folder: Path) -> Iterator[Table]:
-        """``courses.csv`` is the table, and ``courses old.csv`` is only where there is no other."""
-        paths = [
-            path
-            for path in entries
-            if path.suffix.lower() in TABLE_SUFFIXES or _is_table_as_text(path)
-        ]
-        exact = {path.stem.lower() for path in paths} & _TABLE_NAMES
-        for path in paths:
-            kind, is_exact = kind_named(path.stem), path.stem.lower() in exact
-            is_workbook = path.suffix.lower() in workbooks.SUFFIXES
-            if is_exact or (kind.name not in exact if kind else is_workbook and not exact):
-                # Beside well-named tables, "student-queries.tsv" may be something else.
-                must_be_table = is_exact or bool(kind and not exact)
-                yield from self._read(path, folder, must_be_table=must_be_table)
-            else:
-                self._report.note(path.name, "Left out. To import it, name the file itself.")
-
-    def _read(self, path: Path, source: Path, *, must_be_table: bool) -> list[Table]:
-        try:
-            return read_tables(path, source, self._options, self._report)
-        except InputError as error:
-            if isinstance(error, NoHeader) and not must_be_table:
-                self._report.note(path.name, f"Left out: {error}.")
-            else:
-                self._report.refuse(path.name, str(error))
-                self.complete = False
-        return []
-
-    def _course_folders(self, folder: Path) -> list[Table]:
-        """The tables that a folder of course folders amounts to, or else one course's folder."""
-        found = {path: [*transcripts.inside(path, self._report)] for path in _folders(folder)}
-        found = {course: paths for course, paths in found.items() if paths}
-        loose = [*transcripts.inside(folder, self._report, depth=0)]
-        if found:
-            for path in loose:
-                self._report.note(files.shown(path), "Left out: it is in no course's folder.")
-        elif loose:
-            found = {folder: loose}
-        else:
-            return []
-        courses = Table(COURSES, str(folder), folder, folder, ["code"])
-        courses.rows = [Row(courses, files.shown(path), {"code": _code(path)}) for path in found]
-        return [courses, *_lessons(folder, found)]
+_TYPES = {Slot.of(RDF.type, f"={kind}"): name for kind, name in KINDS.items()}
 
 
-def _is_table_as_text(path: Path) -> bool:
-    """Excel saves tab-separated values as ``.txt``."""
-    return path.suffix.lower() == ".txt" and path.stem.lower() in _TABLE_NAMES
+@dataclass(frozen=True)
+class Source:
+    name: str
+    records: dict[str, int]
+    """Those that it has claims on, by kind."""
+    changed: str | None
+    """When its claims last changed; None if not since format 2."""
 
 
-def _folders(folder: Path) -> list[Path]:
-    return [path for path in files.visible(folder) if path.is_dir()]
+@dataclass(frozen=True)
+class Value:
+    """What one source, or a steward, says of one field."""
+
+    record: str
+    iri: str
+    field: str
+    value: str | None
+    """None if the store does not know it."""
+    source: str | None
+    """None for a steward's edit."""
+    shown: bool
 
 
-def _code(course: Path) -> str:
-    return files.shown(course.resolve().name if course.name in {"", ".."} else course.name)
+def list_sources(snapshot: Snapshot) -> list[Source]:
+    ledger = Ledger(snapshot.dataset, snapshot.manifest.base_iri)
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for _, entry in ledger.all():
+        kind = next(filter(None, map(_TYPES.get, entry)), "resource")
+        for source in {author.source for author in authors(entry)}:
+            counts[source][kind] += 1
+    order = [*KINDS.values(), "resource"]
+    return [
+        Source(name, {k: own[k] for k in order if k in own}, ledger.sources.changed.get(name))
+        for name, own in sorted(counts.items())
+    ]
 
 
-def _lessons(folder: Path, found: Mapping[Path, list[Path]]) -> list[Table]:
-    table = Table(LESSONS, str(folder), folder, folder, LESSONS.required)
-    for course, paths in found.items():
-        for path in paths:
-            cells = {"course": _code(course), "transcript": str(path.relative_to(folder))}
-            table.rows.append(Row(table, files.shown(path), cells))
-    return [table] if table.rows else []
+def values_of(snapshot: Snapshot, subject: str) -> list[Value]:
+    """Of a course, plan or student by its key, or of any node by its IRI."""
+    dataset, base_iri = snapshot.dataset, snapshot.manifest.base_iri
+    ledger, homes = Ledger(dataset, base_iri), Homes(dataset, base_iri)
+    key = Literal(subject.strip().encode(errors="replace").decode())
+    keys = (RG.code, RG.planId, RG.studentId)
+    nodes = [node for p in keys for node in dataset.subjects(p, key, private=True)]
+    with suppress(ValueError):
+        named = NamedNode(urljoin(base_iri, key.value.strip("<>")))
+        nodes += [named] * bool(ledger.get(named) or dataset.has(named, private=True))
+    if not nodes:
+        known: Any = (quad for p in keys for quad in dataset.match(None, p, private=True))
+        hint = suggestions.near(key.value, (quad.object.value for quad in known), choices=False)
+        raise InputError(
+            f'"{key.value[:80]}" is not the code, id or IRI of anything in the store.{hint}'
+        )
+    results = (r for node in nodes for r in dataset.objects(node, RG.hasResult, private=True))
+    return [
+        value
+        for node in dict.fromkeys([*nodes, *sorted(results, key=str)])
+        for value in _values(dataset, node, Shown(dataset, homes, ledger, node, ledger.get(node)))
+    ]
+
+
+def rename(draft: Draft, old: str, new: str) -> None:
+    """If there is a source called ``new`` already, the two become one."""
+    ledger = draft.ledger()
+    ledger.sources.rename(min(_authors(ledger, old)).source, source_name(new))
+    draft.must_publish |= ledger.save()
+
+
+def withdraw(draft: Draft, name: str, options: ImportOptions, report: ImportReport) -> None:
+    """As if the source were imported empty, with ``--replace``."""
+    merge = Merge(draft, options, report)
+    remove_dropped(merge, dict.fromkeys(_authors(merge.ledger, name), frozenset()))
+    report.raise_problems()
+
+
+def _authors(ledger: Ledger, name: str) -> set[Author]:
+    name = source_name(name)
+    if name.startswith("/"):
+        ledger.sources.expect(name, name)
+    every = set[Author]().union(*(authors(entry) for _, entry in ledger.all()))
+    if not (own := {author for author in every if author.source == name}):
+        hint = suggestions.near(name, {author.source for author in every})
+        raise InputError(f'There is no source "{name}".{hint} Nothing was changed.')
+    return own
+
+
+def _values(dataset: Dataset, node: Node, now: Shown) -> Iterator[Value]:
+    name, iri = describe(node, [dataset]), node.value
+    unclaimed = set(now.facts.quads)
+    for slot, field in now.entry.items():
+        shown, is_edited = now.shown(slot), now.is_edited(slot)
+        unclaimed -= shown
+        if is_edited:
+            yield Value(name, iri, short(slot.term), _text(node, slot, shown), None, True)
+        for claim in reversed(field.claims):
+            in_force = claim is field.last and not is_edited
+            value = _text(node, slot, shown) if in_force else _claimed(node, slot, claim)
+            yield Value(name, iri, short(slot.term), value, claim.author.source, in_force)
+    for quad in sorted(unclaimed, key=str):
+        part = now.ledger.get(quad.object) if isinstance(quad.object, Node) else {}
+        if Slot.of(quad.predicate, f"^{node}") not in part:
+            yield Value(name, iri, short(quad.predicate), as_text(quad.object), None, True)
+
+
+def _claimed(node: Node, slot: Slot, claim: Claim) -> str | None:
+    return None if claim.value is None else _text(node, slot, claim.quads())
+
+
+def _text(node: Node, slot: Slot, quads: Collection[Quad]) -> str:
+    if slot.selector[0] == "^":
+        return ", ".join(f"from {short(quad.subject)}" for quad in quads) or "nothing"
+    values = [quad.object for quad in quads if quad.subject == node]
+    if values and (slot.selector == "*" or isinstance(values[0], BlankNode)):
+        return f"{len(values):,} with their parts"
+    return ", ".join(sorted(map(as_text, values))) or "nothing"

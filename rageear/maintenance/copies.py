@@ -77,10 +77,10 @@ def restore(backup: Versions, versions: Versions, *, replace_current: bool) -> M
                 f"There is a store at {versions.root}. Name a new folder with --store, or add "
                 "--replace to make the backup its next version. Nothing was changed."
             )
-        if latest.store_id == source.manifest.store_id and latest.oldest > source.manifest.oldest:
+        if not set(latest.erasures) <= set(source.manifest.erasures):
             raise InputError(
-                "A student has been forgotten since this backup was made. Restore it to a new "
-                "folder, and run `rageear forget` there. Nothing was changed."
+                "A student has been forgotten in this store, and the backup may still hold them. "
+                "Restore it to a new folder, and run `rageear forget` there. Nothing was changed."
             )
         summary = f"restore of version {source.manifest.number}, of {source.manifest.created}"
         manifest = _successor(source.manifest, latest, summary)
@@ -119,6 +119,8 @@ def _catch_up(source: Version, replica: Versions, scratch: Path) -> Replicated:
         return Replicated(latest.number, 0)
     own = replica.open(latest.number) if latest else None
     manifest = replace(source.manifest, role="replica")
+    if latest and latest.erasures != manifest.erasures:  # a restored source numbers anew
+        manifest = replace(manifest, oldest=max(manifest.oldest, replica.numbers()[-1] + 1))
     manifest, copied = _publish(source, replica, scratch, manifest, own=own)
     return Replicated(manifest.number, copied)
 

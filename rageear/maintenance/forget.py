@@ -5,84 +5,147 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
+from uuid import uuid4
 
-from pyoxigraph import BlankNode, NamedNode, Quad
+from pyoxigraph import BlankNode, Literal, NamedNode
 
+from rageear import suggestions
 from rageear.errors import InputError
-from rageear.ingest.ledger import Ledger
-from rageear.querying.values import student_id
+from rageear.ingest.merging.upkeep import erase_claims
 from rageear.rdf import iris
-from rageear.rdf.vocabulary import OWL, RDF, RG, Node
-from rageear.store.dataset import Dataset
+from rageear.rdf.triples import closure
+from rageear.rdf.vocabulary import OWL, PRIVATE, RDF, RG, Node
+from rageear.snapshot import Snapshot
+from rageear.store.dataset import LEDGER, Dataset
+from rageear.store.private_nodes import ATTACHED, RECORD, STUDENT, PrivateNodes
+from rageear.store.versions import DamagedVersion, Versions
 from rageear.writing.draft import Draft
+from rageear.writing.privacy import mentions
+from rageear.writing.problems import listed
 
 
-def erase(draft: Draft, student: str, *, deleted: bool) -> None:
-    """Remove all that mentions the student, their results, or blank nodes attached to them."""
-    dataset, base_iri = draft.dataset, draft.manifest.base_iri
-    try:
-        term = student_id(dataset, student)
-        people, student = dataset.subjects(RG.studentId, term, private=True), term.value
-    except InputError as error:
-        people = _without_id(dataset, base_iri, student)
-        if not (people or deleted):
-            raise InputError(f"{error} If the record was deleted earlier, add --deleted.") from None
-    # What was imported for this id, unless its node has since been given another.
-    minted = iris.mint(base_iri, "student", student)
-    if not dataset.has(minted, RG.studentId, private=True):
-        people.append(minted)
-    erased = set(people)
-    for predicate in (OWL.sameAs, RG.hasResult):
-        erased.update(*(dataset.objects(node, predicate, private=True) for node in list(erased)))
-    waiting, doomed = list(erased), set[Quad]()
-    while waiting:
-        for quad in _mentions(dataset, waiting.pop()):
-            doomed.add(quad)
-            for blank in {term for term in quad if isinstance(term, BlankNode)} - erased:
-                if not _is_shared(dataset, blank, erased):
-                    erased.add(blank)
-                    waiting.append(blank)
-    dataset.remove(doomed)
-    # Imports remember even the results that a steward has deleted.
-    ledger, results = Ledger(draft), iris.mint(base_iri, "result", student).value + "/"
-    ledger.forget(erased | {node for node, _ in ledger.all() if node.value.startswith(results)})
+def erase(draft: Draft, versions: Versions, student: str, *, deleted: bool) -> None:
+    """Remove all that mentions the student, their records, or what is attached to them alone."""
+    dataset, student = draft.dataset, student.strip().encode(errors="replace").decode()
+    people = _people(draft, versions, student, deleted=deleted)
+    people.update(*(dataset.objects(node, OWL.sameAs, private=True) for node in list(people)))
+    erased = _theirs(draft, people, student)
+    role = draft.privacy.nodes.role
+    if attached := [n for n in erased if role(n) == ATTACHED and isinstance(n, NamedNode)]:
+        draft.notes.append(f"These went with the student: {listed(attached, [dataset])}.")
+
+    def remove() -> None:
+        triples = {quad.triple for n in erased for quad in mentions(dataset, n, private=True)}
+        quads = [quad for triple in triples for quad in dataset.asserted(*triple)]
+        dataset.remove(quads)
+
+    if sources := erase_claims(draft, erased, remove):
+        draft.notes.append(
+            "Take the student out of these sources, or their next import brings the record back: "
+            f"{'; '.join(sorted(sources))}"
+        )
+    draft.settle()
+    draft.privacy.nodes.release(erased)
     # Oxigraph keeps deleted IRIs and literals in its files, and so do the earlier versions.
     draft.copy_afresh = draft.must_publish = True
-    draft.manifest = replace(draft.manifest, oldest=draft.manifest.number + 1)
+    erasures = [*draft.manifest.erasures, uuid4().hex]
+    draft.manifest = replace(draft.manifest, oldest=draft.manifest.number + 1, erasures=erasures)
 
 
-def _without_id(dataset: Dataset, base_iri: str, student: str) -> list[Node]:
-    """A student who was written as RDF may have only an IRI."""
-    nodes = [iris.mint(base_iri, "student", student)]
-    with suppress(ValueError):
-        nodes.append(NamedNode(student.strip("<>")))
-    is_student = [n for n in nodes if dataset.has(n, RDF.type, RG.Student, private=True)]
-    # The IRI minted for an id may since have passed to a student with another.
-    return [
-        n for n in is_student if n != nodes[0] or not dataset.has(n, RG.studentId, private=True)
-    ]
-
-
-def _mentions(dataset: Dataset, node: Node) -> Iterator[Quad]:
-    yield from dataset.asserted(node)
-    yield from dataset.asserted(value=node)
-    if isinstance(node, NamedNode):
-        yield from dataset.asserted(predicate=node)
-
-
-def _is_shared(dataset: Dataset, blank: BlankNode, erased: set[Node]) -> bool:
-    """Whether the blank node belongs to the catalogue or to another student as well."""
-
-    def is_a(node: object, *classes: NamedNode) -> bool:
-        return isinstance(node, Node) and any(
-            dataset.has(node, RDF.type, kind, private=True) for kind in classes
+def _people(draft: Draft, versions: Versions, student: str, *, deleted: bool) -> set[Node]:
+    dataset = draft.dataset
+    present = set(dataset.subjects(RG.studentId, Literal(student), private=True))
+    known = _known_as(dataset, draft.manifest.base_iri, student)
+    if deleted and not known:
+        for snapshot in _kept(versions):
+            known |= _known_as(snapshot.dataset, snapshot.manifest.base_iri, student)
+    # A node may since have been given another id. Its IRI names it whatever its id.
+    ids = {node: dataset.objects(node, RG.studentId, private=True) for node in known}
+    nameless = {node for node in known if not ids[node] or node.value == student.strip("<>")}
+    if present or (deleted and nameless) or any(dataset.has(n, private=True) for n in nameless):
+        return present | nameless
+    shown = f'There is no student with the id "{student[:80]}"'
+    if nameless:
+        advice = ". The record was deleted earlier: add --deleted to erase its traces."
+    elif known:
+        advice = f". That record now has the id {ids[min(known, key=str)][0]}."
+    else:
+        others: Any = dataset.match(None, RG.studentId, private=True)
+        hint = suggestions.near(student, (quad.object.value for quad in others), choices=False)
+        earlier = " in any kept version." if deleted else "."
+        advice = earlier + (
+            hint or " If the record was deleted earlier, add --deleted." * (not deleted)
         )
+    raise InputError(f"{shown}{advice} Nothing was changed.")
 
-    owners = {quad.subject for quad in dataset.asserted(value=blank)} - erased
-    values = {quad.object for quad in dataset.asserted(blank)}
-    if is_a(blank, RG.Course, RG.Lesson, RG.StudyPlan):
-        return True
-    if any(is_a(node, RG.Student, RG.Result) for node in (owners | values | {blank}) - erased):
-        return True
-    # A course's review that names the student is theirs; a building that they point at is not.
-    return values.isdisjoint(erased) and any(isinstance(owner, NamedNode) for owner in owners)
+
+def _known_as(dataset: Dataset, base_iri: str, student: str) -> set[Node]:
+    """The nodes that have or had the id. A student who was written as RDF may have only an IRI."""
+    nodes, minted = PrivateNodes(dataset, base_iri), iris.mint(base_iri, "student", student)
+    known = {
+        *nodes.with_id(student),
+        *dataset.subjects(RG.studentId, Literal(student), private=True),
+    }
+    named = [minted]
+    with suppress(ValueError):
+        named.append(NamedNode(student.strip("<>")))
+    for node in named:
+        is_student = nodes.role(node) == STUDENT or dataset.has(
+            node, RDF.type, RG.Student, private=True
+        )
+        if is_student and (
+            any(dataset.lookup(node, None, None, None)) or dataset.has(value=node, private=True)
+        ):
+            known.add(node)
+    return known
+
+
+def _kept(versions: Versions) -> Iterator[Snapshot]:
+    for number in versions.numbers()[:-1]:
+        with suppress(FileNotFoundError, DamagedVersion):
+            snapshot = Snapshot(versions.open(number))
+            if snapshot.dataset:
+                yield snapshot
+
+
+def _theirs(draft: Draft, people: set[Node], student: str) -> set[Node]:
+    """The people, their results, and the private nodes that belong to nobody else."""
+    dataset, nodes = draft.dataset, draft.privacy.nodes
+
+    def belongings(node: Node) -> Iterator[Any]:
+        values = (quad.object for quad in dataset.match(node, private=True))
+        yield from (value for value in values if nodes.role(value) in (RECORD, ATTACHED))
+        if nodes.is_secret(node):
+            yield from (
+                quad.subject for quad in dataset.asserted(value=node) if is_note(quad.subject)
+            )
+
+    def is_note(node: Any) -> bool:
+        return isinstance(node, BlankNode) and nodes.role(node) == RECORD and not owners(node)
+
+    def owners(result: Node) -> list[Any]:
+        return dataset.subjects(RG.hasResult, result, private=True)
+
+    def is_shared(node: Node) -> bool:
+        above = {quad.subject for quad in dataset.asserted(value=node)} - found
+        if nodes.role(node) == ATTACHED:
+            return bool(above)
+        below = {quad.object for quad in dataset.asserted(node)} - found
+        return any(map(nodes.role, above)) or (is_note(node) and any(map(nodes.is_secret, below)))
+
+    results = _minted_results(draft, student).union(
+        *(dataset.objects(person, RG.hasResult, private=True) for person in people)
+    )
+    own = people | {result for result in results if people.issuperset(owners(result))}
+    found = closure(own, lambda node: [*belongings(node), *nodes.once_owned_by(node)])
+    shared = closure(filter(is_shared, found - own), lambda node: set(belongings(node)) - own)
+    return found - shared
+
+
+def _minted_results(draft: Draft, student: str) -> set[Node]:
+    """Imports remember even the results that a steward has deleted."""
+    start = iris.mint(draft.manifest.base_iri, "result", student).value + "/"
+    query = f"SELECT DISTINCT ?s {{ ?s ?p ?o FILTER STRSTARTS(STR(?s), {Literal(start)}) }}"
+    rows: Any = draft.dataset.store.query(query, default_graph=[PRIVATE, LEDGER])
+    return {row["s"] for row in rows}

@@ -11,9 +11,8 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple
 
 from rageear.chunking import Passage, chunk
 from rageear.encoding import models
-from rageear.ingest.ledger import Ledger
-from rageear.ingest.lessons import TRANSCRIPT, passage_triples
-from rageear.ingest.records import Facts
+from rageear.ingest.merging.upkeep import following
+from rageear.ingest.records.lessons import TRANSCRIPT, passage_triples
 from rageear.progress import track
 from rageear.rdf.vocabulary import RDF, RG, XSD, Node
 from rageear.retrieval.touched import Touched
@@ -29,28 +28,22 @@ def reindex(draft: Draft, model: str | None) -> None:
         draft.use_model(name, chosen=bool(model) or manifest.model_was_chosen)
     if draft.reuse_vectors:
         return
-    overflow, ledger = draft.encoder().overflow, Ledger(draft)
+    overflow, ledger = draft.encoder().overflow, draft.ledger()
     lessons = Touched.everything(draft.dataset).lessons
     for lesson in track(lessons, len(lessons), "Measuring lessons"):
-        before = ledger.digest(Facts(draft.dataset, lesson).in_slot(TRANSCRIPT))
-        split = [
-            _split(draft, lesson, c, overflow) for c in draft.dataset.objects(lesson, RG.hasChunk)
-        ]
-        entry = ledger.get(lesson)
-        # Our own splitting must not pass for a steward's edit.
-        if any(split) and TRANSCRIPT in entry and entry[TRANSCRIPT].stored == before:
-            after = ledger.digest(Facts(draft.dataset, lesson).in_slot(TRANSCRIPT))
-            ledger.put(lesson, entry | {TRANSCRIPT: entry[TRANSCRIPT]._replace(stored=after)})
+        with following(draft, ledger, [(lesson, TRANSCRIPT)]):  # splitting is no steward's edit
+            for node in draft.dataset.objects(lesson, RG.hasChunk):
+                _split(draft, lesson, node, overflow)
     ledger.save()
 
 
-def _split(draft: Draft, lesson: Node, node: Node, overflow: Callable[[str], float]) -> bool:
+def _split(draft: Draft, lesson: Node, node: Node, overflow: Callable[[str], float]) -> None:
     """The first part keeps the chunk's IRI, and so whatever else is said about it."""
     dataset = draft.dataset
     for stated in list(dataset.asserted(node, RG.text)):
         text: Any = stated.object
         if overflow(text.value) <= 1:
-            return False
+            return
         whole = Passage(
             text.value, _number(dataset, node, RG.start), _number(dataset, node, RG.end)
         )
@@ -71,7 +64,6 @@ def _split(draft: Draft, lesson: Node, node: Node, overflow: Callable[[str], flo
         old: list[Quad] = [q for p in (RG.start, RG.end) for q in dataset.asserted(node, p)]
         dataset.remove([stated, *old])
         dataset.add(in_graph(triple, stated.graph_name) for triple in triples)
-    return True
 
 
 def _parts(whole: Passage, overflow: Callable[[str], float]) -> Iterator[Passage]:

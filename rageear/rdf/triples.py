@@ -59,6 +59,17 @@ class TripleIndex:
         return list(dict.fromkeys(found))
 
 
+def closure(start: Iterable[Any], leads_to: Callable[[Any], Iterable[Any]]) -> set[Any]:
+    """``start`` and all that it leads to, step by step."""
+    found = set(start)
+    waiting = list(found)
+    while waiting:
+        new = set(leads_to(waiting.pop())) - found
+        found |= new
+        waiting += new
+    return found
+
+
 def mapped(triples: Iterable[Triple], change: Callable[[Any], Any]) -> list[Triple]:
     return [Triple(*map(change, triple)) for triple in triples]
 

@@ -34,9 +34,14 @@ from rageear.rdf.vocabulary import (
 
 ALSO_DEFAULT = RGG["also-default"]
 LEDGER = RGG.ledger
-HIDDEN_GRAPHS = frozenset({ALSO_DEFAULT, LEDGER})
+HOMES = RGG.homes
+PRIVATE_NODES = RGG["private-nodes"]
+BOOKKEEPING = frozenset({LEDGER, HOMES, PRIVATE_NODES})
+"""What the write path remembers of a node. These hold no facts, and no query sees them."""
+HIDDEN_GRAPHS = BOOKKEEPING | {ALSO_DEFAULT}
 
 _NOT_PUBLIC_NAMED = PRIVATE_GRAPHS | HIDDEN_GRAPHS | {DEFAULT}
+_BULK = 20_000
 
 Row = Any
 """A query solution: ``row["name"]`` is a term, or None where the variable is unbound."""
@@ -170,6 +175,10 @@ class FrozenDataset(Dataset):
 
     def named_graphs(self, *, private: bool) -> list[Node]:
         return list(self._named[private])
+
+
+def extend(store: Store, quads: list[Quad]) -> None:
+    (store.bulk_extend if len(quads) > _BULK else store.extend)(quads)
 
 
 def in_graph(triple: Triple | Quad, graph: Graph) -> Quad:

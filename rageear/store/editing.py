@@ -11,9 +11,17 @@ from typing import Any
 from pyoxigraph import Quad, Store, Triple
 
 from rageear.rdf.vocabulary import Graph
-from rageear.store.dataset import LEDGER, Dataset, as_stored, canonical, in_graph, logical, physical
+from rageear.store.dataset import (
+    BOOKKEEPING,
+    Dataset,
+    as_stored,
+    canonical,
+    extend,
+    in_graph,
+    logical,
+    physical,
+)
 
-_BULK = 20_000
 _MOST_AT_HAND = 200
 """A subject with more quads than this is quicker to search in Oxigraph than in a list."""
 _MOST_LOADED = 200_000
@@ -43,12 +51,16 @@ class Changes:
         undone -= cancelled
         done |= quads - cancelled
 
+    def follow(self, later: Changes) -> None:
+        self.record(later.removed, present=False)
+        self.record(later.added, present=True)
+
 
 class EditableDataset(Dataset):
     """Privacy, inference, validation and indexing all ask about the subjects that were just edited.
 
     So the quads of those subjects are kept at hand, in memory, which spares a seek each time.
-    Apart from the import ledger, nothing may be written to :attr:`store` directly.
+    Apart from bookkeeping, nothing may be written to :attr:`store` directly.
     """
 
     def __init__(self, store: Store) -> None:
@@ -63,10 +75,6 @@ class EditableDataset(Dataset):
 
     def remove(self, quads: Iterable[Quad]) -> None:
         self._edit(quads, present=False)
-
-    def extend_unrecorded(self, quads: list[Quad]) -> None:
-        """Write straight to Oxigraph. Outside this class, only for the ledger."""
-        (self.store.bulk_extend if len(quads) > _BULK else self.store.extend)(quads)
 
     def take_recent(self) -> Changes:
         """What changed since the last call."""
@@ -116,7 +124,7 @@ class EditableDataset(Dataset):
                 self._at_hand[subject] = [quad for quad in held if quad not in gone] + new
             else:
                 self._at_hand.pop(subject, None)
-        self.extend_unrecorded(inserts)
+        extend(self.store, inserts)
         self.changes.record(changed, present=present)
         self._recent.record(changed, present=present)
 
@@ -125,7 +133,7 @@ class EditableDataset(Dataset):
         if subject not in self._at_hand:
             most = min(_MOST_AT_HAND, self._room)
             found = self.store.quads_for_pattern(subject, None, None)
-            quads = list(islice((quad for quad in found if quad.graph_name != LEDGER), most + 1))
+            quads = list(islice((q for q in found if q.graph_name not in BOOKKEEPING), most + 1))
             if len(quads) > most:
                 return None
             self._at_hand[subject] = quads

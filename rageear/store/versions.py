@@ -28,7 +28,7 @@ from rageear.store.lock import write_lock
 
 log = logging.getLogger(__name__)
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 GO_BACK = "Go back with `rageear rollback`, or restore a backup."
 
@@ -64,6 +64,8 @@ class Manifest:
     demo: bool = False
     oldest: int = 0
     """Earlier versions hold a student who has been forgotten, and are never kept."""
+    erasures: list[str] = field(default_factory=list)
+    """A random mark for each time that a student was forgotten. A copy that lacks one has them."""
     fresh_bytes: int = 0
     """The size of the graph when it last held no trace of deleted terms."""
     counts: dict[str, int] = field(default_factory=dict)
@@ -77,6 +79,8 @@ class Manifest:
                     f"The store at {folder.parent.parent} has format {fields['format']}, and this "
                     f"release reads up to format {FORMAT}. Upgrade rageear. Nothing was changed."
                 )
+            if fields.get("oldest") and "erasures" not in fields:  # formats 1 and 2
+                fields["erasures"] = [f"{fields['store_id']}:{fields['oldest']}"]
             return cls(**fields)
         except (OSError, ValueError, TypeError, KeyError) as error:
             raise DamagedVersion(f"{folder / MANIFEST} is damaged ({error}). {GO_BACK}") from error

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,10 +29,13 @@ from rageear.rdf.vocabulary import (
 from rageear.schema import Schema
 from rageear.snapshot import Snapshot
 from rageear.store import graph_files
-from rageear.store.dataset import HIDDEN_GRAPHS, LEDGER, as_stored, in_graph
-from rageear.store.editing import EditableDataset
+from rageear.store.claims import graph_key
+from rageear.store.dataset import BOOKKEEPING, HIDDEN_GRAPHS, as_stored, in_graph
+from rageear.store.editing import Changes, EditableDataset
+from rageear.store.ledger import Ledger
 from rageear.store.versions import Manifest
-from rageear.writing import privacy
+from rageear.writing.attached import Attachments
+from rageear.writing.privacy import Privacy
 from rageear.writing.problems import Origin
 
 if TYPE_CHECKING:
@@ -61,6 +65,15 @@ class Draft:
         """Publish a new copy of the graph, which holds no trace of what was deleted."""
         self.embed: Embed | None = None
         """Embeds passages in place of the local encoder."""
+        self.is_upload = False
+        """Whether the edit is the upload of a graph, which a later one may replace."""
+        self.notes: list[str] = []
+        """What the edit has to tell a steward."""
+        self.attached: set[Node] = set()
+        """The nodes that became private because only student records lead to them."""
+        self._privacy: Privacy | None = None
+        self._unplaced = Changes()
+        self._cleared: set[tuple[Any, Graph]] = set()
         self._deleted: set[Triple] = set()
         self._infer_afresh = False
 
@@ -70,7 +83,19 @@ class Draft:
         Oxigraph has no other way to close, and takes a second over it once its folder is gone.
         """
         del self.dataset.store
-        self.base = None
+        self.base = self._privacy = None
+
+    @property
+    def privacy(self) -> Privacy:
+        """Made anew if the edit gives the draft another dataset or base IRI."""
+        dataset, base_iri, privacy = self.dataset, self.manifest.base_iri, self._privacy
+        if not privacy or (privacy.dataset, privacy.base_iri) != (dataset, base_iri):
+            before = self.base.dataset if self.base else None
+            privacy = self._privacy = Privacy(dataset, before, base_iri)
+        return privacy
+
+    def ledger(self) -> Ledger:
+        return Ledger(self.dataset, self.manifest.base_iri)
 
     def insert(self, quads: Iterable[Quad]) -> None:
         quads = list(quads)
@@ -79,7 +104,20 @@ class Draft:
         if axiom := next((quad for quad in quads if is_schema_triple(quad.triple)), None):
             advice = "Axioms and shapes take effect from an extension file, with `rageear import`."
             raise InvalidData([Problem(_shown(axiom.triple), advice)])
+        self.privacy.homes.add_private(quad for quad in quads if quad.graph_name == PRIVATE)
         self.dataset.add(quads)
+
+    def retract(self, quads: Iterable[Quad]) -> None:
+        """Take quads out of the graphs that they were written to, wherever they lie now."""
+        quads, homes = list(quads), self.privacy.homes
+        withheld = [
+            in_graph(q, PRIVATE) for q in quads if q.graph_name != PRIVATE and homes.leave(q)
+        ]
+        self.dataset.remove([*quads, *withheld])
+
+    def contents(self, graph: Graph) -> list[Quad]:
+        """What was written to a graph, with the student records that are withheld from it."""
+        return [*self.dataset.graph(graph), *self.privacy.homes.withheld_from(graph)]
 
     def delete(self, quads: Iterable[Quad]) -> None:
         """Delete from the named graph or, as queries read the union, from all that hold it."""
@@ -100,21 +138,24 @@ class Draft:
     def create(self, graph: Graph) -> None:
         check_writable(graph)
         if not self.has_graph(graph):
-            privacy.check_graph_name(self.dataset, graph, self.manifest.base_iri)
+            self.privacy.check_graph_name(graph)
             self.dataset.store.add_graph(graph)
             self.must_publish = True
 
     def clear(self, graph: Graph) -> None:
         check_writable(graph)
-        quads = list(self.dataset.graph(graph))
-        self.dataset.remove(quads)
-        # Clearing is no correction that a later import should respect: it starts afresh.
-        self.forget_imports({quad.subject for quad in quads})
+        quads = self.contents(graph)
+        self.retract(quads)
+        self._cleared.update((quad.subject, graph) for quad in quads)
 
-    def forget_imports(self, nodes: Iterable[Any]) -> None:
-        for node in nodes:
-            for entry in list(self.dataset.store.quads_for_pattern(node, None, None, LEDGER)):
-                self.dataset.store.remove(entry)
+    def start_afresh(self) -> None:
+        """After every graph has been cleared: remember no source and no student either."""
+        with suppress(InvalidData):
+            self.settle()
+        for graph in BOOKKEEPING:
+            self.must_publish |= any(self.dataset.graph(graph))
+            self.dataset.store.clear_graph(graph)
+        self._privacy, self.copy_afresh = None, True
 
     def holds_data(self) -> bool:
         graphs = self.dataset.asserted_graphs(private=True)
@@ -134,19 +175,37 @@ class Draft:
                 self.dataset.add(in_graph(triple, graph) for triple in triples)
             self.manifest = replace(self.manifest, schema_digest=self.schema.digest)
             self._infer_afresh = self.must_publish = True
-        changes = self.dataset.take_recent()
-        privacy.move_private(self.dataset, changes, self.manifest.base_iri)
+        self._drop_cleared_claims()
+        privacy, changes = self.privacy, self.dataset.take_recent()
+        if changes or self._infer_afresh:
+            privacy.use(self.schema)
+            privacy.hide_records(changes, is_upload=self.is_upload)
         while changes or self._infer_afresh:
-            moves = self.dataset.take_recent()
-            changes.record(moves.removed, present=False)
-            changes.record(moves.added, present=True)
+            changes.follow(self.dataset.take_recent())
+            self._unplaced.follow(changes)
             # Stays set if an inconsistency ends this round, so that the next one looks again.
             afresh, self._infer_afresh = self._infer_afresh, True
             reasoning.infer(self.dataset, self.schema, None if afresh else changes)
             self._infer_afresh = False
             # Inference may have found a student who was not called one.
-            privacy.move_private(self.dataset, self.dataset.take_recent(), self.manifest.base_iri)
-            changes = self.dataset.take_recent()
+            privacy.hide_records(inferred := self.dataset.take_recent(), is_upload=self.is_upload)
+            self._unplaced.follow(inferred)
+            self._unplaced.follow(changes := self.dataset.take_recent())
+            self.attached |= Attachments(privacy).follow(self._unplaced)
+            self._unplaced = Changes()
+            changes.follow(self.dataset.take_recent())
+
+    def _drop_cleared_claims(self) -> None:
+        """Emptying a graph is no correction: the next import brings back what it took away."""
+        ledger = self.ledger() if self._cleared else None
+        for node, graph in self._cleared:
+            if ledger and (entry := ledger.get(node)):
+                left = self.privacy.homes.as_written(self.dataset.asserted(node))
+                if (key := graph_key(graph)) not in {graph_key(quad.graph_name) for quad in left}:
+                    ledger.put(node, {s: c for s, c in entry.items() if s.graph != key})
+        if ledger:
+            ledger.save()
+        self._cleared = set()
 
     def undeleted(self) -> list[Problem]:
         """The deleted triples that a query would still see."""

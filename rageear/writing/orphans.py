@@ -6,10 +6,9 @@ from typing import Any
 
 from rageear.rdf.vocabulary import RDF, Node
 from rageear.writing.draft import Draft
-from rageear.writing.problems import PARTS, describe
+from rageear.writing.problems import PARTS, listed
 
 _REMOVAL = "DELETE { ?part ?p ?o } WHERE { SERVICE rgq:orphans { } ?part ?p ?o }"
-_NAMED = 3
 
 
 def notes(draft: Draft) -> list[str]:
@@ -25,10 +24,8 @@ def notes(draft: Draft) -> list[str]:
     }
     if not (left and draft.base):
         return []
-    first = sorted(left, key=str)[:_NAMED]
-    names = [describe(part, [draft.base.dataset, dataset]) for part in first]
-    names += [f"and {len(left) - _NAMED:,} more"] * (len(left) > _NAMED)
+    names = listed(left, [draft.base.dataset, dataset])
     return [
-        f"These now belong to nothing, but stay in the graph with their parts: {'; '.join(names)}. "
+        f"These now belong to nothing, but stay in the graph with their parts: {names}. "
         f"`rageear query orphans` lists all such, and this update deletes them: {_REMOVAL}"
     ]

@@ -1,106 +1,176 @@
-"""Keep every triple that mentions a student or a result in the private graph."""
+"""Keep every triple that mentions a student or one of their records in the private graph."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from pyoxigraph import BlankNode, NamedNode, Quad
 
 from rageear.errors import InvalidData, Problem
-from rageear.rdf.iris import PRIVATE_KINDS
 from rageear.rdf.vocabulary import (
+    DEFAULT,
     INFERRED,
     MANAGED_GRAPHS,
     PRIVATE,
     PRIVATE_GRAPHS,
     RDF,
     RG,
+    SKOS,
     Graph,
     Node,
     short,
 )
-from rageear.store.dataset import in_graph
+from rageear.schema import Schema
+from rageear.store.dataset import Dataset, in_graph
 from rageear.store.editing import Changes, EditableDataset
+from rageear.store.private_nodes import RECORD, STUDENT, PrivateNodes
+from rageear.store.withheld import Homes
 
-_CLASSES = {RG.Student, RG.Result}
-_PROPERTIES = {RG.studentId, RG.followsPlan, RG.hasResult, RG.resultCourse, RG.status, RG.grade}
-
-
-def move_private(dataset: EditableDataset, changes: Changes, base_iri: str) -> None:
-    """Move what ``changes`` have made private out of the public graphs."""
-    waiting = _newly_private(dataset, changes, base_iri)
-    seen = set(waiting)
-    moved: set[Quad] = set()
-    while waiting:
-        for quad in _public_mentions(dataset, waiting.pop()):
-            moved.add(quad)
-            attached = {node for node in _nodes(quad) if isinstance(node, BlankNode)} - seen
-            seen |= attached
-            waiting |= attached
-    dataset.remove(moved)
-    dataset.add(in_graph(quad, PRIVATE) for quad in moved)
+_ROLE_OF_CLASS: dict[object, NamedNode] = {RG.Student: STUDENT, RG.Result: RECORD}
+_ROLE_OF_SUBJECT = {
+    **dict.fromkeys((RG.studentId, RG.followsPlan, RG.hasResult), STUDENT),
+    **dict.fromkeys((RG.resultCourse, RG.status, RG.grade), RECORD),
+}
+_CATALOGUE = {
+    *(RG.Course, RG.ExternalCourse, RG.Lesson, RG.Chunk, RG.Discipline),
+    *(RG.Requirement, RG.Option, RG.GradeScale, RG.Grade),
+    *(RG.StudyPlan, RG.PlanEntry, RG.ElectiveGroup, SKOS.Concept, SKOS.ConceptScheme),
+}
 
 
-def check_graph_name(dataset: EditableDataset, graph: Graph, base_iri: str) -> None:
-    """For a graph that is about to be created, and so is in no changed quad."""
-    if isinstance(graph, Node) and (
-        graph.value.startswith(_prefixes(base_iri)) or _is_private(dataset, graph)
-    ):
-        raise _public_name(graph)
+class Privacy:
+    """Of one write. ``before`` is the version that it started from."""
+
+    def __init__(self, dataset: EditableDataset, before: Dataset | None, base_iri: str) -> None:
+        self.dataset = dataset
+        self.base_iri = base_iri
+        self.nodes = PrivateNodes(dataset, base_iri)
+        self.homes = Homes(dataset, base_iri)
+        self._before = before
+        self._catalogue: set[object] = {*_CATALOGUE}
+
+    def use(self, schema: Schema) -> None:
+        narrower = (narrow for narrow, wide in schema.rules.subclasses if wide in _CATALOGUE)
+        self._catalogue = {*_CATALOGUE, *narrower}
+
+    def hide_records(self, changes: Changes, *, is_upload: bool) -> None:
+        """Move what ``changes`` have made private out of the public graphs.
+
+        Student records count as part of the default graph only if an upload of it brought them.
+        Others are not seen there, and so replacing that graph must not delete them.
+        """
+        self.homes.clear(quad for quad in changes.removed if quad.graph_name == PRIVATE)
+        waiting = self._newly_secret(changes)
+        for quad in changes.added:
+            if quad.graph_name == PRIVATE and self._makes_a_record(quad):
+                waiting.add(self._record(quad.subject))
+        moved: set[Quad] = set()
+        while waiting:
+            node = waiting.pop()
+            moved.update(self._public_mentions(node))
+            for quad in self.dataset.asserted(value=node):
+                if self._makes_a_record(quad):
+                    waiting.add(self._record(quad.subject))
+        ownerless = {quad for quad in moved if quad.graph_name == DEFAULT and not is_upload}
+        self.withhold(moved - ownerless)
+        self.withhold(ownerless, home=False)
+
+    def withhold(self, quads: set[Quad], *, home: bool = True) -> None:
+        """Move public quads to the private graph, and with ``home`` remember where they were."""
+        if home:
+            there = (q for q in quads if self.dataset.holds(*q.triple, PRIVATE))
+            self.homes.add([in_graph(q, PRIVATE) for q in there if not self.homes.of(q)])
+            self.homes.add(quads)
+        else:
+            self.homes.add_private(quads)
+        self.dataset.remove(quads)
+        self.dataset.add(in_graph(quad, PRIVATE) for quad in quads)
+
+    def check_graph_name(self, graph: Graph) -> None:
+        """For a graph that is about to be created, and so is in no changed quad."""
+        if self.nodes.is_secret(graph):
+            raise _public_name(graph)
+
+    def has_catalogue_type(self, node: Node) -> bool:
+        types = self.dataset.objects(node, RDF.type, private=True)
+        return not self._catalogue.isdisjoint(types)
+
+    def is_catalogue(self, node: Node) -> bool:
+        """A blank node, such as one student's own plan, must have a key or have been public."""
+        return self.has_catalogue_type(node) and (
+            isinstance(node, NamedNode)
+            or self.was_public(node)
+            or any(self.dataset.has(node, key, private=True) for key in (RG.code, RG.planId))
+        )
+
+    def was_public(self, node: Node) -> bool:
+        return self._before is not None and self._before.has(node)
+
+    def _newly_secret(self, changes: Changes) -> set[Node]:
+        """The students and records that a public triple may now mention."""
+        found: dict[NamedNode, set[Any]] = {RECORD: set(), STUDENT: set()}
+        ids, mentioned = [], set[object]()
+        for quad in changes.added:
+            predicate = quad.predicate
+            is_type = predicate == RDF.type
+            if (
+                role := _ROLE_OF_CLASS.get(quad.object)
+                if is_type
+                else _ROLE_OF_SUBJECT.get(predicate)
+            ):
+                found[role].add(quad.subject)
+                if predicate == RG.studentId:
+                    ids.append(quad)
+            if quad.graph_name not in PRIVATE_GRAPHS:
+                mentioned.update(quad)
+        # Under the base IRI's paths for them, nodes are secret from the start.
+        new = {n for n in found[RECORD] | found[STUDENT] if not self.nodes.is_secret(n)}
+        self.nodes.set_role(found[RECORD] & new, RECORD)
+        self.nodes.set_role(found[STUDENT], STUDENT)
+        self.nodes.remember_ids(ids)
+        return new.union(filter(self.nodes.is_secret, mentioned))  # type: ignore[arg-type]
+
+    def _makes_a_record(self, quad: Quad) -> bool:
+        """A blank node that names a student, such as a review, is about them, and so is theirs.
+
+        That does not hold of a part of the catalogue, nor of a node that was public without this.
+        """
+        blank = quad.subject
+        if not isinstance(blank, BlankNode) or self.nodes.is_secret(blank):
+            return False
+        if not self.nodes.is_secret(quad.object) or self.is_catalogue(blank):
+            return False
+        if quad.graph_name == PRIVATE:
+            return not self.dataset.has(blank)
+        if self.has_catalogue_type(blank) and self.dataset.has(value=blank):
+            return False
+        return not (quad in self.dataset.changes.added and self.was_public(blank))
+
+    def _record(self, blank: Any) -> Node:
+        self.nodes.set_role([blank], RECORD)
+        node: Node = blank
+        return node
+
+    def _public_mentions(self, node: Node) -> Iterator[Quad]:
+        dataset = self.dataset
+        if dataset.store.contains_named_graph(node):
+            raise _public_name(node)
+        for mention in mentions(dataset, node):
+            for graph in dataset.holders(mention.triple) - PRIVATE_GRAPHS - {INFERRED}:
+                if graph in MANAGED_GRAPHS:
+                    message = "The ontology and the shapes are public, so cannot name a student."
+                    raise InvalidData([Problem(short(node), message)])
+                yield in_graph(mention, graph)
 
 
-def _public_name(graph: Node) -> InvalidData:
+def mentions(dataset: Dataset, node: Node, *, private: bool = False) -> list[Quad]:
+    found = [*dataset.match(node, private=private), *dataset.match(value=node, private=private)]
+    if isinstance(node, NamedNode):
+        found += dataset.match(predicate=node, private=private)
+    return found
+
+
+def _public_name(graph: object) -> InvalidData:
     message = "A graph's name is public, so it cannot be a student or a result."
     return InvalidData([Problem(short(graph), message)])
-
-
-def _prefixes(base_iri: str) -> tuple[str, ...]:
-    return tuple(f"{base_iri}{kind}/" for kind in PRIVATE_KINDS)
-
-
-def _newly_private(dataset: EditableDataset, changes: Changes, base_iri: str) -> set[Node]:
-    """The private nodes that a public triple may now mention."""
-    private: set[Node] = set()
-    mentioned: set[Node] = set()
-    for quad in changes.added:
-        predicate = quad.predicate
-        if predicate in _PROPERTIES or (predicate == RDF.type and quad.object in _CLASSES):
-            private.add(quad.subject)  # type: ignore[arg-type]
-        if quad.graph_name in PRIVATE_GRAPHS:
-            private.update(node for node in _nodes(quad) if isinstance(node, BlankNode))
-        else:
-            mentioned.update(_nodes(quad))
-    prefixes = _prefixes(base_iri)
-    private.update(node for node in mentioned if node.value.startswith(prefixes))
-    if _in_private_graph(dataset, None, None):
-        private.update(node for node in mentioned - private if _is_private(dataset, node))
-    return private
-
-
-def _is_private(dataset: EditableDataset, node: Node) -> bool:
-    if isinstance(node, BlankNode):
-        return _in_private_graph(dataset, node, None) or _in_private_graph(dataset, None, node)
-    return any(dataset.holds(node, RDF.type, kind, *PRIVATE_GRAPHS) for kind in _CLASSES)
-
-
-def _in_private_graph(dataset: EditableDataset, subject: Node | None, value: Node | None) -> bool:
-    return next(dataset.store.quads_for_pattern(subject, None, value, PRIVATE), None) is not None
-
-
-def _public_mentions(dataset: EditableDataset, node: Node) -> Iterator[Quad]:
-    if dataset.store.contains_named_graph(node):
-        raise _public_name(node)
-    mentions = [*dataset.match(node), *dataset.match(value=node)]
-    if isinstance(node, NamedNode):
-        mentions += dataset.match(predicate=node)
-    for mention in mentions:
-        for graph in dataset.holders(mention.triple) - PRIVATE_GRAPHS - {INFERRED}:
-            if graph in MANAGED_GRAPHS:
-                message = "The ontology and the shapes are public, so they cannot name a student."
-                raise InvalidData([Problem(short(node), message)])
-            yield in_graph(mention, graph)
-
-
-def _nodes(quad: Quad) -> list[Node]:
-    terms = quad.subject, quad.predicate, quad.object, quad.graph_name
-    return [term for term in terms if isinstance(term, Node)]

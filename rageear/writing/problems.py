@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ from rageear.store.dataset import Dataset
 if TYPE_CHECKING:
     from rageear.validation import Report, Result
 
+_NAMED = 3
 _KEYS = {RG.code: "course", RG.studentId: "student", RG.planId: "plan"}
 PARTS = {
     RG.hasLesson: "lesson",
@@ -80,6 +81,12 @@ def _dangling(node: Node, dataset: Dataset) -> str | None:
         "Nothing is said about it, yet it is linked to. Describe it, or delete the link too: "
         f"DELETE WHERE {{ ?whole {short(links[0])} {node} }}"
     )
+
+
+def listed(nodes: Collection[Node], datasets: Sequence[Dataset]) -> str:
+    """The first few, and how many more there are."""
+    names = [describe(node, datasets) for node in sorted(nodes, key=str)[:_NAMED]]
+    return "; ".join(names + [f"and {len(nodes) - _NAMED:,} more"] * (len(nodes) > _NAMED))
 
 
 def describe(node: Node, datasets: Sequence[Dataset], depth: int = 0) -> str:

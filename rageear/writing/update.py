@@ -224,10 +224,12 @@ def _manage(draft: Draft, operation: Operation, keyword: str, index: int) -> Non
         graphs = {"ALL": every, "NAMED": every[1:]}.get(words[-1])
         for graph in [existing(graph_at(-1))] if graphs is None else graphs:
             (draft.clear if keyword == "CLEAR" else draft.drop)(graph)
+        if words[-1] == "ALL":
+            draft.start_afresh()
     elif keyword in {"ADD", "COPY", "MOVE"} and "TO" in words:
         source, target = existing(graph_at(words.index("TO") - 1)), graph_at(-1)
         if source != target:
-            quads = [in_graph(quad, target) for quad in draft.dataset.graph(source)]
+            quads = [in_graph(quad, target) for quad in draft.contents(source)]
             if keyword != "ADD":
                 draft.clear(target)
             draft.create(target)

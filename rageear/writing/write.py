@@ -24,7 +24,8 @@ from rageear.store.versions import GO_BACK, DamagedVersion, Versions, is_derived
 from rageear.validation import validate
 from rageear.writing import orphans
 from rageear.writing.draft import Draft
-from rageear.writing.problems import describe, refusal
+from rageear.writing.problems import describe, listed, refusal
+from rageear.writing.upgrade import upgrade
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +59,7 @@ def write(
     with versions.writing() as scratch:
         try:
             with closing(Draft(scratch / "work", _latest(versions))) as draft:
+                upgrade(draft)
                 edit(draft)
                 outcome = _finish(versions, draft, scratch / "version", summary, dry_run=dry_run)
         except (OSError, RuntimeError) as error:  # Oxigraph's, for damage and a full disk alike
@@ -79,7 +81,7 @@ def _finish(
 ) -> Outcome:
     _check(draft)
     changes = draft.dataset.changes
-    if not (changes or draft.must_publish):
+    if not (changes or draft.must_publish or draft.privacy.homes.changed):
         return Outcome(None, 0, 0)
     added, removed = (
         sum(quad.graph_name not in MANAGED_GRAPHS for quad in quads)
@@ -87,7 +89,7 @@ def _finish(
     )
     touched = _touched(draft)
     _check_languages(draft, touched, dry_run=dry_run)
-    notes = orphans.notes(draft)
+    notes = [*draft.notes, *orphans.notes(draft), *_hidden_nodes(draft)]
     if dry_run:
         return Outcome(None, added, removed, notes=notes)
     folder.mkdir()
@@ -97,6 +99,17 @@ def _finish(
         manifest = replace(draft.manifest, summary=summary, added=added, removed=removed)
         manifest = versions.publish(folder, manifest, _taken_over(draft, folder))
     return Outcome(manifest.number, added, removed, embedded, notes)
+
+
+def _hidden_nodes(draft: Draft) -> Iterator[str]:
+    privacy = draft.privacy
+    nodes = [n for n in draft.attached if privacy.nodes.role(n) and privacy.was_public(n)]
+    if nodes:
+        yield (
+            "Only student records lead to these, so they are now private, and go when those "
+            f"students are forgotten: {listed(nodes, [draft.dataset])}. To keep one public, link "
+            "to it from public data."
+        )
 
 
 def _check(draft: Draft) -> None:

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from rageear.curriculum.prerequisites import AtLeast, Group, Pass, normal_form
 from rageear.errors import InputError
-from rageear.ingest.codes import Codes
-from rageear.ingest.wording import parse
+from rageear.ingest.records.codes import Codes
+from rageear.ingest.records.wording import parse
 
 CODES = {code: code for code in "ABCD"}
 LEAVES = [*map(Pass, CODES), Pass("A", "24"), "consent", "an interview"]

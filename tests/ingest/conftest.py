@@ -13,14 +13,16 @@ def _small(tmp_path_factory):
     (root / "source").mkdir()
     for name, text in FILES.items():
         (root / "source" / name).write_text(text)
-    rageear.open(root / "store").import_files(root / "source")
+    rageear.open(root / "store").import_files(root / "source", source="small")
     return root
 
 
 @pytest.fixture
 def small(_small, tmp_path):
-    """A store into which ``helpers.FILES`` were imported from another folder."""
-    return rageear.open(shutil.copytree(_small / "store", tmp_path / "small"))
+    """A store whose one source is ``helpers.FILES``, in the folder that ``edited`` writes."""
+    small = rageear.open(shutil.copytree(_small / "store", tmp_path / "small"))
+    small.rename_source("small", str(tmp_path / "source"))
+    return small
 
 
 @pytest.fixture

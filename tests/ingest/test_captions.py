@@ -3,7 +3,7 @@ import json
 import pytest
 
 from rageear.errors import InputError
-from rageear.ingest.captions import parse_transcript
+from rageear.ingest.readers.captions import parse_transcript
 
 CLEAN = [("Hello there.", 1, 2.5), ("It is a test.", 2.5, 4)]
 SRT = "1\n00:00:01,000 --> 00:00:02,500\nHello there.\n\n2\n00:00:02,500 --> 00:00:04,000\nIt is\na test.\n"  # noqa: E501

@@ -6,7 +6,7 @@ import pytest
 from rageear.encoding import encoder
 from rageear.encoding.encoder import Encoder
 from rageear.errors import InputError
-from rageear.ingest import lessons
+from rageear.ingest.records import lessons
 
 from .helpers import FILES, codes, graph, of_course, refusal, said, values, workbook
 
@@ -134,13 +134,13 @@ def test_ids_that_differ_in_case_are_two_people(small, folder):
     assert "s1 is taken to be another person than S1" in said(report.notes)
 
 
-def test_a_table_alone_finds_the_stores_keys_however_they_are_typed(small, folder):
+def test_a_table_alone_finds_the_stores_codes_however_they_are_typed(small, folder):
     def results(*rows):
         return folder({"results.csv": "\n".join(["student,course,status", *rows])})
 
     (problem,) = refusal(small, results("S1,BO200,passed", "S1,ZO30,passed"))
     assert 'no course "ZO30". Did you mean "ZO300"' in problem
-    small.import_files(results("S1,BO200,passed", "s1,zo 300,passed"))
+    small.import_files(results("S1,BO200,passed", "S1,zo 300,passed"))
     passed = values(small, '?r rg:status "passed" ; rg:resultCourse/rg:code ?x')
     assert passed == ["BO200", "CH100", "ZO300"]
 

@@ -31,19 +31,12 @@ def test_changed_rows_are_updated_and_only_new_text_is_embedded(small, edited):
     assert of_course(small, "ZO300", TEXT) == ["Whales are mammals that sing."]
 
 
-def test_what_the_source_no_longer_gives_is_kept(small, edited, folder):
-    small.import_files(edited(("Algebra,6", "Algebra,9")))
+def test_dropped_rows_and_columns_and_an_empty_file_withdraw_nothing(small, edited, folder):
     before = graph(small)
-    source = folder(
-        {
-            "courses.csv": "code,title,credits\nAL100,Algebra,\nBO200,Botany,\n",
-            "plans.csv": "plan,course\nP,BO200\n",
-            "whales.vtt": "",
-        }
-    )
-    report = small.import_files(source)
+    files = {"courses.csv": "code,title\nAL100,Algebra\n", "plans.csv": "plan,course\nP,BO200\n"}
+    report = small.import_files(edited(**files, **{"whales.vtt": ""}))
     assert graph(small) == before
-    assert "no longer gives credits of course AL100" in said(report.notes)
+    assert "course AL100, credits: The source no longer gives this" in said(report.notes)
 
 
 def test_a_stewards_edit_survives_until_both_change_it_and_then_is_reported(small, edited):

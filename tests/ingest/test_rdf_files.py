@@ -1,7 +1,7 @@
 import pytest
 
 from ..graphs import PROLOGUE
-from .helpers import codes, graph, of_course, refusal, values
+from .helpers import codes, graph, of_course, refusal, said, values
 
 ALGEBRA = "<http://localhost:8000/course/AL100>"
 COURSE = """
@@ -14,13 +14,13 @@ COURSE = """
 
 @pytest.fixture
 def rdf(folder):
-    return lambda text, name="data.trig": folder({name: PROLOGUE + text}) / name
+    return lambda text, name="data.trig", at="rdf": folder({name: PROLOGUE + text}, at) / name
 
 
 def test_blank_nodes_are_not_doubled_by_importing_again(small, rdf):
     small.import_files(rdf(COURSE))
     before = graph(small)
-    assert small.import_files(rdf(COURSE + "# saved again", "copy.ttl")).version is None
+    assert small.import_files(rdf(COURSE + "# saved again", "copy.ttl")).changes == []
     assert graph(small) == before
     report = small.import_files(rdf(COURSE.replace('"One"', '"First"').replace("6.0", "9")))
     assert report.conflicts == []
@@ -48,15 +48,79 @@ def test_named_graphs_are_kept_and_students_are_private_wherever_they_stand(smal
     assert not any(secret in public for secret in ("Pisa", "example.org/s>", "Secret"))
 
 
-def test_a_correction_in_an_rdf_file_survives_the_next_import_of_the_tables(small, rdf, edited):
+def test_a_correction_in_an_rdf_file_stands_until_the_table_changes(small, rdf, edited):
     assert small.import_files(rdf(f"{ALGEBRA} rg:credits 8 .")).conflicts == []
     assert small.import_files(edited(), replace=True).conflicts == []
     assert of_course(small, "AL100", "rg:credits") == ["8"]
-    assert len(small.import_files(edited(("Algebra,6", "Algebra,9"))).conflicts) == 1
+    small.import_files(edited(("Algebra,6", "Algebra,9")))
+    assert of_course(small, "AL100", "rg:credits") == ["9"]
+
+
+def test_an_rdf_file_corrects_the_tables_beside_it(empty, rdf, edited):
+    rdf(f"{ALGEBRA} rg:credits 8 .", at="source")
+    assert "An RDF file of this source corrects this" in said(empty.import_files(edited()).notes)
+    empty.import_files(edited(("Algebra,6", "Algebra,9")))
+    assert of_course(empty, "AL100", "rg:credits") == ["8"]
+
+
+def test_a_table_and_an_rdf_file_each_keep_their_values_of_one_property(small, rdf, folder):
+    def terms(cell):
+        small.import_files(folder({"courses.csv": f"code,title,terms\nAL100,Algebra,{cell}"}, "t"))
+        return of_course(small, "AL100", "rg:offeredIn")
+
+    terms("Autumn")
+    small.import_files(rdf(f'{ALGEBRA} rg:offeredIn "Summer", "Spring" .'))
+    assert terms("Winter; Spring") == ["Spring", "Summer", "Winter"]
+    assert terms("") == ["Spring", "Summer"]
+    terms("Spring")
+    small.import_files(rdf(""), replace=True)
+    assert of_course(small, "AL100", "rg:offeredIn") == ["Spring"]
+
+
+def test_withdrawing_a_copy_in_rdf_leaves_what_the_tables_claim(small, rdf):
+    before = graph(small)
+    small.import_files(rdf("".join(f"{quad.triple} ." for quad in before)))
+    assert small.import_files(rdf(""), replace=True).changes == []
+    assert graph(small) == before
+
+
+def test_one_sources_blank_results_do_not_replace_anothers(small, rdf):
+    def result(course, status):
+        said = f'a rg:Result ; rg:resultCourse <course/{course}> ; rg:status "{status}"'
+        return f'<student/S1> rg:hasResult [ {said} ; rg:term "2027" ] .'
+
+    def statuses():
+        return values(small, '[ rg:term "2027" ; rg:status ?x ]')
+
+    small.import_files(rdf(result("BO200", "passed"), "autumn.ttl"))
+    small.import_files(rdf(result("ZO300", "enrolled"), "spring.ttl"))
+    assert small.import_files(rdf(result("ZO300", "failed"), "spring.ttl")).conflicts == []
+    assert statuses() == ["failed", "passed"]
+    small.import_files(rdf("", "autumn.ttl"), replace=True)
+    assert statuses() == ["failed"]
+
+
+def test_a_result_in_a_named_graph_can_be_corrected_and_withdrawn(small, rdf):
+    result = """:g { <student/S1> rg:hasResult :r .
+        :r a rg:Result ; rg:resultCourse <course/BO200> ; rg:status "%s" }"""
+    small.import_files(rdf(result % "passed"))
+    assert small.import_files(rdf(result % "failed")).conflicts == []
+    assert values(small, "<http://example.org/r> rg:status ?x") == ["failed"]
+    assert small.import_files(rdf(""), replace=True).removed == {"result": 1}
+
+
+def test_a_private_value_stays_private_when_it_comes_back_into_force(small, rdf):
+    label = f'{ALGEBRA} rdfs:label "%s"@it .'
+    small.import_files(rdf(label % "Secret", "a.trig"))
+    small.import_files(rdf(f"rgg:private {{ {label % 'Secret'} }}", "a.trig"))
+    assert "Secret" not in str(graph(small, students=False))
+    small.import_files(rdf(label % "Open", "b.trig"))
+    small.import_files(rdf("", "b.trig"), replace=True)
+    assert "Secret" in str(graph(small) - graph(small, students=False))
 
 
 def test_tables_can_refer_to_the_courses_of_an_rdf_file_beside_them(small, rdf, folder):
-    rdf(COURSE)
+    rdf(COURSE, at="source")
     small.import_files(folder({"results.csv": "student,course,status\nS1,R1,passed\n"}))
     assert small.query("ASK { [] rg:resultCourse <http://example.org/c> }")
 

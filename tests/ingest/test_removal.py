@@ -30,7 +30,7 @@ def test_replace_from_a_new_folder_leaves_another_faculty_alone(small, edited, f
     law = "code,title,language\nLA100,Law,en\nAL100,Algebra,en\n"
     small.import_files(folder({"courses.csv": law}, "law"), replace=True)
     assert codes(small) == ["AL100", "BO200", "LA100", "ZO300"]
-    small.import_files(edited(*NO_ZOOLOGY, name="next year"), replace=True)
+    small.import_files(edited(*NO_ZOOLOGY, name="next year"), replace=True, source=str(edited()))
     assert codes(small) == ["AL100", "BO200", "LA100"]
 
 
@@ -42,19 +42,21 @@ def test_a_course_that_two_faculties_list_stays_when_one_drops_it(small, edited,
 
 
 def test_replace_reaches_what_any_earlier_year_added(small, edited):
-    small.import_files(edited((ZOOLOGY, ZOOLOGY + "LA100,Law,3,en,,\n"), name="year 2"))
-    assert small.import_files(edited(name="year 3"), replace=True).removed == {"course": 1}
+    small.import_files(edited((ZOOLOGY, ZOOLOGY + "LA100,Law,3,en,,\n"), name="2"), source="c")
+    small.import_files(edited(name="3"), source="c")
+    assert small.import_files(edited(name="4"), replace=True, source="c").removed == {"course": 1}
 
 
 def test_replace_touches_only_the_kinds_of_table_that_it_is_given(small, edited):
-    report = small.import_files(edited(*NO_ZOOLOGY) / "courses.csv", replace=True)
+    source = edited(*NO_ZOOLOGY)
+    report = small.import_files(source / "courses.csv", replace=True, source=str(source))
     assert report.removed == {"course": 1, "lesson": 1}
     assert len(values(small, "?x a rg:Result")) == 3
 
 
 def test_one_terms_results_do_not_replace_all_the_years(small, folder):
     results = "student,course,status,term\nS1,AL100,passed,2026\n"
-    small.import_files(folder({"results.csv": results}), replace=True)
+    small.import_files(folder({"results.csv": results}, "exams"), replace=True)
     assert values(small, "?r rg:status ?x") == ["failed", "passed", "passed"]
 
 

@@ -1,82 +1,81 @@
-from .helpers import codes, of_course, refusal, said, vtt
+"""``rageear sources``."""
+
+import json
+
+import pytest
+
+from rageear.errors import InputError
+
+from .helpers import codes, correct, graph, of_course
+
+OFFICE = {"courses.csv": "code,title,credits,language\nAL100,Algebra,7,en\nLA100,Law,3,en"}
 
 
-def lessons(university, code):
-    lesson = "[ rg:number ?n ; rdfs:label ?title ]"
-    rows = university.query(f'SELECT * {{ [ rg:code "{code}" ; rg:hasLesson {lesson} ] }}')
-    return sorted((int(row["n"].value), row["title"].value) for row in rows)
+@pytest.fixture
+def two(small, folder):
+    small.rename_source(small.sources()[0].name, "catalogue")
+    small.import_files(folder(OFFICE, "office"), source="office")
+    return small
 
 
-def test_course_folders_import_as_they_are_in_natural_order(empty, folder):
-    speech = vtt("Today we look at how the rivers of the world shape the land around them.")
-    names = [
-        "Lecture 10.vtt",
-        "Lecture 2.vtt",
-        "Lecture 2.txt",
-        "week 1/zoom.srt",
-        "week 2/zoom.srt",
-    ]
-    others = ["README.txt", "meeting_saved_chat.txt", "Teams.docx", ".hidden.vtt", "video.mp4"]
-    source = folder(
-        {f"Geography/{name}": speech for name in names + others} | {"stray.vtt": speech}
-    )
-    notes = said(empty.import_files(source).notes)
-    titles = ["Lecture 2", "Lecture 10", "week 1/zoom", "week 2/zoom"]
-    assert lessons(empty, "Geography") == list(enumerate(titles, 1))
-    assert of_course(empty, "Geography", "rg:language") == ["en"]
-    for name in ("Lecture 2.txt", "meeting_saved_chat.txt", "Teams.docx", "stray.vtt"):
-        assert f"{name}: Left out" in notes
-
-    (source / "Geography" / "Lecture 3.vtt").write_text(vtt("Glaciers carve valleys."))
-    report = empty.import_files(source)
-    assert lessons(empty, "Geography") == list(enumerate([titles[0], "Lecture 3", *titles[1:]], 1))
-    assert (report.embedded, report.conflicts) == (1, [])
-    assert "no longer gives" not in said(report.notes)
+def test_a_path_is_one_source_however_it_is_spelt(small, edited, tmp_path, monkeypatch):
+    (tmp_path / "link").symlink_to(edited())
+    monkeypatch.chdir(tmp_path)
+    for path in ("source", "./source/", "link", tmp_path / "link" / ".." / "source"):
+        assert small.import_files(path).version is None
+    assert small.import_files("source", source=f"{tmp_path}/link/").version is None
+    assert [source.name for source in small.sources()] == [str(tmp_path / "source")]
 
 
-def test_a_folders_name_gives_way_to_a_title_from_a_table(small, folder):
-    small.import_files(folder({"al100/Vectors.vtt": vtt("A vector has a direction.")}))
-    assert codes(small) == ["AL100", "BO200", "ZO300"]
-    assert of_course(small, "AL100", "rdfs:label") == ["Algebra"]
-    assert lessons(small, "AL100") == [(1, "Matrices"), (2, "Vectors")]
+def test_the_sources_are_listed_with_their_records(two, command):
+    catalogue, office = json.loads(command(two, "sources", "--format=json").output)
+
+    assert (catalogue["name"], catalogue["records"]["result"]) == ("catalogue", 3)
+    assert (office["name"], office["records"]) == ("office", {"course": 2})
+    assert command(two, "sources").output.splitlines()[-1].split()[1:] == ["2", "courses", "office"]
 
 
-def test_without_a_table_of_lessons_the_courses_folders_stand_for_one(small, folder):
-    files = {"courses.csv": "code,title,language\nGE1,Geography,en\n", "other/a.vtt": vtt("No.")}
-    small.import_files(folder(files | {"transcripts/GE1/Rivers.vtt": vtt("Rivers flow.")}))
-    assert lessons(small, "GE1") == [(1, "Rivers")]
-    assert "other" not in codes(small)
+def test_a_steward_finds_out_who_gave_a_value(two, command):
+    def said(record, field):
+        return [(v.value, v.source, v.shown) for v in two.sources_of(record) if v.field == field]
+
+    assert said("AL100", "rg:credits") == [("7", "office", True), ("6", "catalogue", False)]
+    correct(two, "AL100", "rg:credits", 8)
+    correct(two, "AL100", "rg:level", '"Master"')
+    assert said("course/AL100", "rg:credits")[:2] == [("8", None, True), ("7", "office", False)]
+    assert said("AL100", "rg:level") == [("Master", None, True)]
+    assert said("AL100", "rg:hasLesson") == []
+    assert ("enrolled", "catalogue", True) in said("S1", "rg:status")
+    lines = [line.split() for line in command(two, "sources", "AL100").output.splitlines()]
+    assert ["rg:credits", "8", "shown", "a", "steward"] in lines
+    assert 'Did you mean "AL100"' in command(two, "sources", "al100").output
 
 
-def test_lessons_without_numbers_can_come_in_several_goes(small, folder):
-    def go(name):
-        table = f"course,title,transcript\nZO300,{name},{name}/zoom.vtt\n"
-        return folder({"lessons.csv": table, f"{name}/zoom.vtt": vtt(f"About {name}.")}, name)
+def test_renaming_keeps_the_order_of_claims_and_can_merge_two_sources(two, edited, command):
+    assert command(two, "sources", "--rename", "catalogue", "registry").exit_code == 0
+    assert two.import_files(edited(), source="registry").version is None
 
-    for name in ("Fish", "Birds", "Fish"):
-        report = small.import_files(go(name))
-    assert lessons(small, "ZO300") == [(1, "Whales"), (2, "Fish"), (3, "Birds")]
-    assert (report.version, report.notes) == (None, [])
+    two.rename_source("office", "registry")
 
-
-def test_a_table_whose_headers_need_mapping_is_not_passed_over(empty, folder):
-    source = folder({"Course list.csv": "ID,Name\nGE1,Maps\n", "Recordings/GE1/a.vtt": vtt("Hi.")})
-    (problem,) = refusal(empty, source)
-    assert problem.startswith("Course list.csv: none of its first 30 rows is a header")
+    assert [source.name for source in two.sources()] == ["registry"]
+    assert of_course(two, "AL100", "rg:credits") == ["7"]
+    two.import_files(edited(), source="registry", replace=True)
+    assert (of_course(two, "AL100", "rg:credits"), "LA100" in codes(two)) == (["6"], False)
 
 
-def test_the_tables_encoding_leaves_webvtt_alone_and_other_json_is_left_out(small, folder):
-    files = {
-        "courses.csv": "code,title,language\nGE1,Café,en\n".encode("cp1252"),
-        "GE1/a.vtt": vtt("Crème brûlée."),
-        "GE1/metadata.json": '{"duration": 3}',
-    }
-    report = small.import_files(folder(files), encoding="cp1252")
-    texts = of_course(small, "GE1", "rdfs:label|rg:hasLesson/rg:hasChunk/rg:text")
-    assert texts == ["Café", "Crème brûlée."]
-    assert "metadata.json: Left out" in said(report.notes)
+def test_withdrawing_a_source_undoes_it(small, folder, command):
+    before = graph(small)
+    small.import_files(folder(OFFICE, "office"), source="office")
+
+    dry = command(small, "sources", "--withdraw", "office", "--dry-run").output
+    assert "Would remove course LA100" in dry
+    assert "LA100" in codes(small)
+    assert "Removed: 1 course" in command(small, "sources", "--withdraw", "office").output
+    assert (graph(small), len(small.sources())) == (before, 1)
 
 
-def test_a_folder_of_word_transcripts_says_what_to_download(empty, folder):
-    (problem,) = refusal(empty, folder({"Geography/Meeting.docx": "PK"}))
-    assert "In Teams, download the transcript as .vtt" in problem
+def test_an_unknown_or_empty_name_is_refused(two, edited):
+    with pytest.raises(InputError, match='Did you mean "office"'):
+        two.withdraw_source("ofice")
+    with pytest.raises(InputError, match="needs a name"):
+        two.import_files(edited(), source=" ")

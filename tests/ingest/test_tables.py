@@ -5,10 +5,10 @@ import zipfile
 import pytest
 
 from rageear.errors import InputError
-from rageear.ingest import cells
-from rageear.ingest.kinds import KINDS
+from rageear.ingest.readers.kinds import KINDS
+from rageear.ingest.readers.tables import read_tables
+from rageear.ingest.records import cells
 from rageear.ingest.report import ImportOptions, ImportReport
-from rageear.ingest.tables import read_tables
 
 from .helpers import said, workbook
 
@@ -39,7 +39,7 @@ TWINS = {
 def read(folder):
     def read(content, name="courses.csv", **options):
         path, report = folder({name: content}) / name, ImportReport()
-        tables = read_tables(path, path, ImportOptions(**options), report)
+        tables = read_tables(path, ImportOptions(**options), report)
         return [row for table in tables for row in table.rows], report
 
     return read
@@ -149,7 +149,7 @@ def test_an_opendocument_workbook_is_read(read):
 
 def test_a_failed_formula_in_a_workbook_is_noted(read):
     _, report = read(workbook({"a": [ROWS[0], ["A1", "A", "#N/A"]]}), "c.xlsx")
-    assert "A formula has failed in C2" in said(report.notes)
+    assert "row 2, course A1, credits: A formula has failed" in said(report.notes)
 
 
 def test_a_workbook_holds_several_tables_and_merged_cells_count_in_each_row(read):

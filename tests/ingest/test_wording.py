@@ -1,8 +1,8 @@
 import pytest
 
 from rageear.errors import InputError
-from rageear.ingest.codes import Codes
-from rageear.ingest.wording import parse
+from rageear.ingest.records.codes import Codes
+from rageear.ingest.records.wording import parse
 
 KNOWN = ["CS101", "CS102", "CS103", "6.042", "R&D (A)"]
 

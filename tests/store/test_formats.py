@@ -11,10 +11,12 @@ from rageear.store.versions import FORMAT
 from ..stores import add_lesson, values
 
 FOLDER = Path(__file__).parent / "formats"
+RELEASED = range(1, FORMAT + 1 - (".dev" in rageear.__version__))
+"""A release adds the store of its own format, with ``formats/make.py``."""
 CREDITS = 'SELECT ?credits { [] rg:code "M1" ; rg:credits ?credits }'
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=RELEASED)
 def old(request, tmp_path):
     store = rageear.open(shutil.copytree(FOLDER / f"format-{request.param}", tmp_path / "store"))
     assert store.status().format == request.param

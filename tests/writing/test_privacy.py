@@ -146,3 +146,134 @@ def test_exactly_the_students_are_hidden_after_any_writes(store, writes):
 
         assert not [student for student in students if student in public]
         assert not [s for s, _, o in facts if not {s, o} & students and s not in public]
+
+
+def test_a_rule_that_a_student_points_at_still_holds_for_everyone(university):
+    university.update(
+        """INSERT DATA { <course/HI150> rg:requires [ a rg:Requirement ; rg:atLeast 1 ;
+             rg:option [ a rg:Option ; rg:optionCourse <course/CS101> ] ] }"""
+    )
+    before = set(seen(university, private=False).split())
+
+    for triple in (
+        "<student/S1> :waived ?r",
+        "?r :waivedFor <student/S1>",
+        "GRAPH rgg:private { ?r :note 1 }",
+    ):
+        university.update(
+            f"{PREFIXES} INSERT {{ {triple} }} WHERE {{ <course/HI150> rg:requires ?r }}"
+        )
+
+        assert set(seen(university, private=False).split()) == before
+    assert "HI150" not in [c.code for c in university.recommend("Rome", passed="", top=20)]
+    university.forget("S1")
+    assert set(seen(university, private=False).split()) == before
+
+
+def test_a_public_blank_node_that_comes_to_name_a_student_stays_public(store):
+    insert(store, ':ada a rg:Student . :hall :room [ :name "Aula" ]')
+    store.update(PREFIXES + "INSERT { ?room :bookedBy :ada } WHERE { :hall :room ?room }")
+
+    assert "Aula" in seen(store, private=False)
+    assert ":ada" not in seen(store, private=False)
+
+
+ADDRESS = 'GRAPH :g { :home :street "secret" ; :in :town } :town :name "secret" ; :has :home'
+
+
+@pytest.mark.parametrize(
+    "writes",
+    [
+        [f":ada a rg:Student ; :address :home . {ADDRESS}"],
+        [":ada a rg:Student ; :address :home", ADDRESS],
+        [ADDRESS, ":ada :address :home", ":ada a :Doctoral"],
+        [":ada a rg:Student ; :plan [ a rg:StudyPlan ; rdfs:label 'secret' ]"],
+    ],
+    ids=["together", "described later", "typed later", "a plan of their own"],
+)
+def test_what_only_a_student_leads_to_is_private(store, writes):
+    for data in writes:
+        insert(store, data)
+
+    assert "secret" in seen(store, private=True)
+    assert not [word for word in ("secret", ":home", ":town") if word in seen(store, private=False)]
+
+
+def test_a_former_address_stays_private(store):
+    insert(store, f":ada a rg:Student ; :address :home . {ADDRESS}")
+    store.update(PREFIXES + "DELETE DATA { :ada :address :home }")
+    insert(store, ':home :floor "secret"')
+
+    assert "secret" not in seen(store, private=False)
+
+
+def test_a_node_is_public_exactly_while_public_data_leads_to_it(store):
+    def public(pattern):
+        with store.snapshot().query(f"{PREFIXES} ASK {{ {pattern} }}", private=False) as found:
+            return bool(found)
+
+    insert(
+        store,
+        f":ada a rg:Student ; :address :home . {ADDRESS} GRAPH rgg:private {{ :home :note 1 }}",
+    )
+    insert(store, ":museum :at :town")
+    assert public(ADDRESS)
+    assert not public(":home :note ?any")
+
+    (note,) = store.update(PREFIXES + "DELETE DATA { :museum :at :town }").notes
+
+    assert "now private" in note
+    assert "<urn:x:home>; <urn:x:town>" in note
+    assert not public(":town ?p ?o")
+
+
+def test_a_vocabulary_that_only_students_use_stays_public(store):
+    insert(store, ':it a skos:Concept ; skos:prefLabel "Italy" . :ada a rg:Student ; :from :it')
+    assert "Italy" in seen(store, private=False)
+
+
+@pytest.mark.parametrize(
+    "change", ["rename", "DELETE WHERE { :ada ?p ?o }", "CLEAR GRAPH rgg:private"]
+)
+def test_a_node_that_was_a_student_stays_private_until_it_is_forgotten(empty, folder, change):
+    empty.import_files(folder({"extension.ttl": PREFIXES + EXTENSION}))
+    insert(empty, ":ada a :Doctoral")
+    if change == "rename":
+        empty.import_files(
+            folder({"extension.ttl": PREFIXES + EXTENSION.replace("Doc", "Postdoc")})
+        )
+    else:
+        empty.update(PREFIXES + change)
+    assert not empty.query("ASK { ?any a rg:Student }")
+
+    insert(empty, ':ada rdfs:label "secret"')
+    assert "secret" not in seen(empty, private=False)
+
+    empty.forget("urn:x:ada")
+    insert(empty, ':ada rdfs:label "a namesake"')
+    assert "secret" not in seen(empty, private=True)
+    assert "a namesake" in seen(empty, private=False)
+
+
+@pytest.mark.parametrize(
+    ("update", "kept"),
+    [
+        ("DROP GRAPH :g", False),
+        ("CLEAR DEFAULT", True),
+        ("MOVE :g TO :h", True),
+        ("MOVE :g TO :h ; CLEAR GRAPH :h", False),
+        ("COPY :g TO :h ; DROP GRAPH :g", True),
+        (":ada rdfs:label 'secret'", True),
+        ("GRAPH rgg:private { :ada rdfs:label 'secret' }", True),
+    ],
+)
+def test_a_record_goes_with_the_last_graph_that_it_was_written_to(store, update, kept):
+    insert(store, "GRAPH :g { :ada a rg:Student ; rdfs:label 'secret' }")
+    if "secret" in update:
+        insert(store, update)
+        update = "DROP GRAPH :g"
+
+    store.update(PREFIXES + update)
+
+    assert ("secret" in seen(store, private=True)) == kept
+    assert "secret" not in seen(store, private=False)

@@ -23,5 +23,5 @@ university.update(
 )
 university.write("compact", lambda draft: vars(draft).update(copy_afresh=True, must_publish=True))
 shutil.rmtree(f"{name}/pending")
-for leftover in ("write.lock", "receipts.json"):
+for leftover in ("write.lock", "repeats.json"):
     Path(name, leftover).unlink()

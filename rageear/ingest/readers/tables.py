@@ -1,0 +1,202 @@
+"""Read the catalogue's tables from CSV, TSV or a workbook, as people save them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from rageear.errors import InputError
+from rageear.ingest.readers import files, workbooks
+from rageear.ingest.readers.kinds import KINDS, STUDENTS, Kind, kind_named
+from rageear.ingest.readers.parts import Row, Table
+from rageear.ingest.readers.separated import DELIMITERS, Separated
+from rageear.ingest.report import ImportOptions, ImportReport
+
+Grid = Iterable[Sequence[object]]
+
+TABLE_SUFFIXES = workbooks.SUFFIXES | {".csv", ".tsv"}
+
+_HEADER_WITHIN = 30
+_WIDEST_HEADER = 1_000
+_IDENTIFIERS = {
+    *("code", "course", "plan", "id", "student"),
+    *("prerequisites", "corequisites", "excludes", "equivalent"),
+}
+_MAY_BE_DATES = {"term", "terms", "title"}
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
+_TEXT_FORMULA = re.compile(r'^="([^"]*)"$')  # how exports keep Excel from reading 007 as 7
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
+_FAILED_FORMULAS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
+
+
+class NoHeader(InputError):
+    """A file has the required columns of no table."""
+
+
+@dataclass(frozen=True)
+class _Header:
+    kind: Kind
+    grid: Grid
+    number: int
+    cells: list[str]
+    positions: dict[str, list[int]]
+
+
+def is_table(path: Path) -> bool:
+    """Excel saves tab-separated values as ``.txt``."""
+    suffix = path.suffix.lower()
+    return suffix in TABLE_SUFFIXES or (suffix == ".txt" and bool(kind_named(path.stem)))
+
+
+def read_tables(path: Path, options: ImportOptions, report: ImportReport) -> list[Table]:
+    """The tables in one file, whose kinds their names or else their headers tell."""
+    sheets = _sheets(path, options.encoding)
+    tables = []
+    for sheet, grids in sheets.items():
+        name = f'{path.name}, sheet "{sheet}"' if sheet else path.name
+        named = kind_named(sheet) or (kind_named(path.stem) if len(sheets) == 1 else None)
+        if header := _find_header(grids, named, options.columns):
+            tables.append(Table(header.kind, name, path.parent, header.positions.keys()))
+            _check_header(header, name, report)
+            _read_rows(tables[-1], header, report)
+        elif len(sheets) == 1:
+            raise _no_header(named)
+        elif named and sheet.strip().lower() == named.name:
+            report.refuse(name, str(_no_header(named)))
+        else:
+            report.note(name, f"Left out: {_no_header(named)}.")
+    if not tables:
+        raise _no_header(None)
+    return tables
+
+
+def _sheets(path: Path, encoding: str) -> dict[str, Sequence[Grid]]:
+    """The ways to read each sheet: one for a workbook's, and one for each delimiter for a text."""
+    data, suffix = files.read_bytes(path), path.suffix.lower()
+    if suffix in workbooks.SUFFIXES:
+        return {name: [rows] for name, rows in workbooks.read_sheets(data, suffix).items()}
+    text = files.decode(data, encoding)
+    return {"": [Separated(text, delimiter) for delimiter in DELIMITERS]}
+
+
+def _find_header(
+    grids: Sequence[Grid], named: Kind | None, mapped: Mapping[str, str]
+) -> _Header | None:
+    """The row, under any delimiter, that has a kind's required columns and most of its others."""
+    found, faults = [], []
+    for grid in grids:
+        try:
+            for number, row in enumerate(islice(grid, _HEADER_WITHIN), 1):
+                cells = [_text(cell) for cell in row[:_WIDEST_HEADER]]
+                for kind in [named] if named else reversed(KINDS):
+                    positions = kind.positions(cells, mapped)
+                    # Any table may have an "id", so that alone does not make one of students.
+                    needed = kind.columns if kind is STUDENTS and not named else kind.required
+                    if positions.keys() >= set(needed):
+                        found.append(_Header(kind, grid, number, cells, positions))
+        except InputError as fault:
+            faults.append(fault)  # the wrong delimiter, unless every one fails
+    if not found and len(faults) == len(grids):
+        raise faults[0]
+    return max(found, key=lambda header: len(header.positions), default=None)
+
+
+def _check_header(header: _Header, name: str, report: ImportReport) -> None:
+    for column, positions in header.positions.items():
+        if len(positions) > 1:
+            report.refuse(name, f'row {header.number} has more than one "{column}" column')
+    used = {positions[0] for positions in header.positions.values()}
+    if unused := [cell for index, cell in enumerate(header.cells) if cell and index not in used]:
+        report.note(name, f"Columns left out: {', '.join(unused)}. --column maps one.")
+
+
+def _read_rows(table: Table, header: _Header, report: ImportReport) -> None:
+    grid, width = header.grid, len(header.cells)
+    positions = {column: places[0] for column, places in header.positions.items()}
+    needed = {*table.kind.required} - {"transcript"}
+    padded: list[Row] = []
+    for number, values in islice(enumerate(grid, 1), header.number, None):
+        texts = list(map(_text, values))
+        cells = {c: texts[at] for c, at in positions.items() if at < len(texts) and texts[at]}
+        if not cells or texts == header.cells:
+            continue
+        row = Row(table, f"{table.name}, row {number}", cells)
+        if workbooks.FAILED in values:
+            _note_failed(
+                row, {c for c, at in positions.items() if values[at] is workbooks.FAILED}, report
+            )
+        for column in sorted(needed - cells.keys()):
+            report.refuse(row.at(column), "this cell must not be empty")
+        for column, text in list(cells.items()):
+            if text[0] == "#" or "E+" in text or not isinstance(values[positions[column]], str):
+                _check_cell(row, column, values[positions[column]], report)
+        if isinstance(grid, Separated):
+            if any(texts[width:]):
+                report.refuse(row.place, _too_long(grid))
+                row.cells = {c: cells[c] for c in needed if c in cells}  # the rest may be shifted
+            elif len(texts) > width:
+                padded.append(row)
+            if grid.holds_rows(values):
+                report.note(row.place, "A cell seems to hold further rows. Check its quotes.")
+        table.rows.append(row)
+    # An unquoted "7,5" shifts the cells after it, even where the last one is empty.
+    if isinstance(grid, Separated) and len(padded) < len(table.rows):
+        for row in padded:
+            report.refuse(row.place, _too_long(grid))
+
+
+def _note_failed(row: Row, columns: set[str], report: ImportReport) -> None:
+    row.unknown = columns
+    for column in sorted(columns):
+        message = "A formula has failed in this cell, so it is left out and changes nothing."
+        report.note_once((row.table.name, column, message), row.at(column), message)
+
+
+def _too_long(grid: Separated) -> str:
+    delimiter = "tab" if grid.delimiter == "\t" else f'"{grid.delimiter}"'
+    return f"it has more cells than the header. A cell that holds a {delimiter} needs quotes"
+
+
+def _check_cell(row: Row, column: str, value: object, report: ImportReport) -> None:
+    """Say so where a spreadsheet may have changed what someone typed."""
+    text = row[column]
+    if text in _FAILED_FORMULAS:
+        report.refuse(row.at(column), f"the spreadsheet's formula failed here, with {text}")
+        del row.cells[column]
+    elif column in _IDENTIFIERS and _ROUNDED.fullmatch(text):
+        report.refuse(row.at(column), f"a spreadsheet rounded this to {text}. Format it as text")
+    elif isinstance(value, str):
+        pass
+    elif workbooks.is_date(value) and column not in _MAY_BE_DATES:
+        report.refuse(
+            row.at(column), f"the spreadsheet made this a date, {text}. Format it as text"
+        )
+    elif column in _IDENTIFIERS:
+        report.note_once(
+            (row.table.name, column),
+            row.at(column),
+            f"The spreadsheet holds {text} as a number, which drops zeros: 6.00 becomes 6 and 007 "
+            "becomes 7. If that has changed a code, format the column as text and type it again.",
+        )
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _text(value: object) -> str:
+    text = value if isinstance(value, str) else workbooks.as_text(value)
+    text = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    return _TEXT_FORMULA.sub(r"\1", text).strip()
+
+
+def _no_header(kind: Kind | None) -> NoHeader:
+    needs = "; ".join(
+        f"{k.name} needs {', '.join(k.required)}" for k in ([kind] if kind else KINDS)
+    )
+    return NoHeader(
+        f"none of its first {_HEADER_WITHIN} rows is a header with the required columns ({needs}). "
+        'Map other names with, for example, --column code="Course ID"'
+    )

@@ -1,0 +1,74 @@
+"""The scales on which courses are graded."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pyoxigraph import Literal, NamedNode, Triple
+
+from rageear.errors import InputError
+from rageear.ingest.readers.parts import Row
+from rageear.ingest.records import cells
+from rageear.ingest.records.keys import Keys
+from rageear.rdf.vocabulary import RDF, RDFS, RG, XSD, Node
+
+
+@dataclass(frozen=True)
+class Scale:
+    node: Node
+    triples: list[Triple]
+
+    def holds(self, grade: Literal) -> bool:
+        ends = sorted(map(float, self._values(RG.worstGrade) + self._values(RG.bestGrade)))
+        if not ends:
+            return grade.value.upper() in map(str.upper, self._values(RDFS.label))
+        return grade.datatype != XSD.string and ends[0] <= float(grade.value) <= ends[-1]
+
+    def _values(self, predicate: NamedNode) -> list[str]:
+        values = (triple.object for triple in self.triples if triple.predicate == predicate)
+        return [value.value for value in values if isinstance(value, Literal)]
+
+
+class Scales:
+    """The grade scale of each course, from this import's rows or else from the store."""
+
+    def __init__(self, rows: Iterable[Row], keys: Keys) -> None:
+        self._keys = keys
+        self._scales: dict[Node, Scale | None] = {}
+        for row in rows:
+            if scale := row.read("grade_scale", self.parse, keys.report):
+                self._scales[keys.courses.nodes[keys.courses.declare(row["code"])]] = scale
+
+    def of(self, course: Node) -> Scale | None:
+        if course not in self._scales:
+            dataset, node = self._keys.dataset, self._keys.value(course, RG.gradeScale)
+            parts = [node, *dataset.objects(node, RG.hasGrade)] if node else []
+            triples = [quad.triple for part in parts for quad in dataset.asserted(part)]
+            self._scales[course] = Scale(node, triples) if node else None
+        return self._scales[course]
+
+    def parse(self, text: str) -> Scale:
+        """``18..30`` or ``D < C < B < A``: the passing grades, from the worst to the best."""
+        ends = re.fullmatch(r"([\d.,]*\d) ?(?:\.\.|…|-|–| to ) ?(\d[\d.,]*)", text)
+        names = cells.items(text.upper(), "<")
+        if ends and (worst := cells.number(ends[1])) != (best := cells.number(ends[2])):
+            node = self._keys.mint("scale", f"{worst.value}..{best.value}")
+            triples = [Triple(node, RG.worstGrade, worst), Triple(node, RG.bestGrade, best)]
+        elif len(names) > 1:
+            node, triples = self._keys.mint("scale", "<".join(names)), []
+            for number, name in enumerate(names, 1):
+                grade = self._keys.mint("scale", "<".join(names), name)
+                triples += [
+                    Triple(node, RG.hasGrade, grade),
+                    Triple(grade, RDF.type, RG.Grade),
+                    Triple(grade, RDFS.label, Literal(name)),
+                    Triple(grade, RG.number, Literal(number)),
+                ]
+        else:
+            raise InputError(
+                f'"{text[:60]}" is not a scale. Give the passing grades from worst to best, '
+                'as in "18..30", "4..1" or "D < C < B < A"'
+            )
+        return Scale(node, [Triple(node, RDF.type, RG.GradeScale), *triples])

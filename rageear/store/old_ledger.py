@@ -1,0 +1,62 @@
+"""Read an entry of the ledger of formats 1 and 2, which had one mark for each field.
+
+A mark names the source that last wrote the field, with digests and no value. It becomes that
+source's claim, and takes the present form when the entry is next saved.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+from rageear.rdf.vocabulary import RDF, RG, RGG
+from rageear.store.claims import Author, Claim, Claims, Entry, Slot, language
+from rageear.store.dataset import LEDGER, Dataset
+from rageear.store.portable import Portable
+from rageear.store.source_names import SourceNames
+
+_COURSE = Slot.of(RDF.type, f"={RG.Course}")
+
+
+class OldLedger:
+    def __init__(self, dataset: Dataset, text: Portable, sources: SourceNames) -> None:
+        self._dataset = dataset
+        self._text = text
+        self._sources = sources
+
+    def entry(self, quad: Any) -> Entry:
+        fields: defaultdict[Slot, list[Claim]] = defaultdict(list)
+        for graph, predicate, selector, source, given, *stored in self._text.decoded(quad):
+            # "~" was "@" as an RDF file gave it, so such a field may have two marks.
+            slot = Slot(graph, predicate, "@" + selector[1:] if selector[0] == "~" else selector)
+            claim = Claim(self._author(source), given, [given, *stored][-1], None, "migrated")
+            fields[slot].append(claim)
+        for slot, claims in fields.items():
+            if len(claims) > 1:
+                shown = self._shown(quad.subject, slot)
+                claims.sort(key=lambda claim: (claim.stored == shown, not claim.author.is_table))
+        # A mark named only the first source to give a value, but all lists of courses were kept.
+        for source in self._catalogues.get(str(quad.subject), ()) if _COURSE in fields else ():
+            claims, author = fields[_COURSE], self._author(source)
+            if all(claim.author != author for claim in claims):
+                claims.insert(0, claims[0]._replace(author=author))
+        return {slot: Claims(tuple(claims)) for slot, claims in fields.items()}
+
+    def _author(self, source: str) -> Author:
+        kind, _, path_digest = source.partition(":")
+        return Author(self._sources.name(path_digest), kind)
+
+    def _shown(self, node: Any, slot: Slot) -> str:
+        quads = self._dataset.asserted(node, slot.term)
+        return self._text.digest(q for q in quads if language(q.object) == slot.selector[1:])
+
+    @cached_property
+    def _catalogues(self) -> dict[str, list[str]]:
+        """For each course, the sources that listed it when they were last imported."""
+        listing = defaultdict(list)
+        for quad in self._dataset.store.quads_for_pattern(LEDGER, RGG.catalogues, None, LEDGER):
+            for source, courses in self._text.decoded(quad).items():
+                for course in courses:
+                    listing[course].append(source)
+        return listing

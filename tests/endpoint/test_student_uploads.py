@@ -1,0 +1,31 @@
+"""The student records in an upload are private, and still belong to its graph."""
+
+import pytest
+
+from ..ingest.helpers import values
+from .servers import STEWARD
+
+TURTLE = STEWARD | {"Content-Type": "text/turtle"}
+RESULT = """PREFIX rg: <https://w3id.org/rageear/ontology#>
+<urn:z> a rg:ExternalCourse ; rg:code "Z1" .
+<urn:ada> a rg:Student ; rg:hasResult %s .
+%s a rg:Result ; rg:resultCourse <urn:z> ; rg:status "%s" ."""
+
+
+@pytest.mark.parametrize("node", ["<urn:result>", "_:result"])
+@pytest.mark.parametrize("graph", ["/store/exams", "/store?default"])
+def test_a_later_put_or_delete_takes_the_records_of_the_earlier_put(empty, serve, graph, node):
+    def send(method, data=None):
+        response = server.request(method, graph, data=data, headers=TURTLE)
+        assert response.ok, response.text
+        return values(empty, "?result rg:status ?x")
+
+    empty.update('INSERT DATA { <urn:bo> a rg:Student ; rg:studentId "written apart" }')
+    server = serve(empty)
+
+    assert send("PUT", RESULT % (node, node, "passed")) == ["passed"]
+    assert send("PUT", RESULT % (node, node, "failed")) == ["failed"]
+    assert "failed" not in server.get(graph).text
+    assert send("PUT", server.get(graph, headers=STEWARD).content) == ["failed"]
+    assert send("DELETE") == []
+    assert values(empty, "?student a rg:Student ; rg:studentId ?x") == ["written apart"]
