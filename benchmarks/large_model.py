@@ -13,7 +13,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 from transformers import AutoTokenizer, XLMRobertaConfig, XLMRobertaModel
 
-from rageear.encoding.encoder import Encoder
+from rageear.encoding.encoder import encoder_for
 
 TEXTS = ["Le reti neurali imparano dagli esempi.", "递归函数调用自身。", "Prices rise. " * 100]
 
@@ -42,13 +42,13 @@ def main():
         os.environ["RAGEEAR_CACHE"] = scratch
         folder = Path(scratch, "multilingual-e5-large")
         expected = random_model(folder)
-        encoder = Encoder(str(folder))
+        encoder = encoder_for(str(folder))
         cosine = (np.array(list(encoder.passages(TEXTS))) * expected).sum(axis=1).min()
     print(
         f"Exported as {encoder.card.backend}; the least cosine with the original is {cosine:.4f}."
     )
     if encoder.card.backend == "torch" or cosine < 0.98:
-        raise SystemExit("The export failed.")
+        raise SystemExit(f"The export failed: {encoder.card.fallback or 'the cosine is too low'}.")
 
 
 if __name__ == "__main__":

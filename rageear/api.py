@@ -127,9 +127,7 @@ class University:
 
             def edit_on_cluster(draft: Draft) -> None:
                 edit(draft)
-                draft.embed = lambda texts: workers.passages(
-                    draft.manifest.model, draft.manifest.fingerprint, texts
-                )
+                draft.embed = lambda texts: workers.passages(draft.encoder(), texts)
 
             return write(self.versions, summary, edit_on_cluster, dry_run=dry_run)
 

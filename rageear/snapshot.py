@@ -110,4 +110,4 @@ def damaged_graph(version: Version, cause: object) -> DamagedVersion:
 def _encoder(manifest: Manifest) -> Encoder:
     from rageear.encoding.encoder import encoder_of
 
-    return encoder_of(manifest.model, manifest.fingerprint)
+    return encoder_of(manifest.model, manifest.revision, manifest.fingerprint)

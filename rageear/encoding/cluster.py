@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from rageear.errors import InputError, ModelError
 
 if TYPE_CHECKING:
+    from rageear.encoding.encoder import Encoder
     from rageear.encoding.onnx_model import Vectors
 
 log = logging.getLogger(__name__)
@@ -45,19 +46,19 @@ def connect(address: str) -> Iterator[Cluster]:
 class Cluster:
     def __init__(self, client: Any) -> None:
         self._client = client
+        self._gpu_failures = {""}
 
-    def passages(
-        self, model: str | None, fingerprint: list[float], texts: Sequence[str]
-    ) -> Iterator[Vectors]:
-        """The vector of each text, in order.
+    def passages(self, encoder: Encoder, texts: Sequence[str]) -> Iterator[Vectors]:
+        """The vector of each text, in order, from the workers' copies of ``encoder``.
 
         A task carries its texts, so the scheduler can give a lost worker's tasks to another.
         """
         running: deque[Any] = deque()
+        model = encoder.model, encoder.card.revision, encoder.card.fingerprint
         try:
             for start in range(0, len(texts), _BATCH):
                 # Bound, since Dask would take a text that equals a task's key for that task.
-                task = partial(_embed, model, fingerprint, texts[start : start + _BATCH])
+                task = partial(_embed, *model, texts[start : start + _BATCH], len(texts))
                 running.append(self._client.submit(task, pure=False, retries=2))
                 if len(running) > _BATCHES_AHEAD:
                     yield from self._result(running.popleft())
@@ -73,8 +74,11 @@ class Cluster:
         staffed, announced = time.monotonic(), False
         while True:
             with suppress(TimeoutError):
-                vectors: list[Vectors] = future.result(timeout=2)
-                return vectors
+                vectors, gpu_failure = future.result(timeout=2)
+                if gpu_failure not in self._gpu_failures:  # nobody watches the worker's own log
+                    self._gpu_failures.add(gpu_failure)
+                    log.warning("A worker cannot use its GPU, so it uses its CPU: %s", gpu_failure)
+                return list(vectors)
             if self._client.nthreads():
                 staffed, announced = time.monotonic(), False
             elif time.monotonic() > staffed + _PATIENCE_SECONDS:
@@ -84,8 +88,11 @@ class Cluster:
                 announced = True
 
 
-def _embed(model: str | None, fingerprint: list[float], texts: Sequence[str]) -> list[Vectors]:
+def _embed(
+    model: str, revision: str | None, fingerprint: list[float], texts: Sequence[str], job_size: int
+) -> tuple[list[Vectors], str]:
     """Runs on a worker, and refuses if its copy of the model is not the store's."""
     from rageear.encoding.encoder import encoder_of
 
-    return list(encoder_of(model, fingerprint).passages(texts))
+    encoder = encoder_of(model, revision, fingerprint)
+    return list(encoder.passages(texts, job_size=job_size)), encoder.gpu_failure

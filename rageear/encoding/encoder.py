@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import logging
-import subprocess
-import sys
-import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property, lru_cache, partial
@@ -17,7 +15,8 @@ import numpy as np
 
 from rageear import settings
 from rageear.chunking import Passage, chunk
-from rageear.encoding.models import DOWNLOAD_SIZES, ModelCard, export_folder
+from rageear.encoding import exports
+from rageear.encoding.models import ModelCard, Task, first_line
 from rageear.encoding.onnx_model import OnnxModel, Vectors, load_tokenizer, unit
 from rageear.errors import ModelError
 
@@ -30,97 +29,160 @@ _WORTH_A_GPU = 128
 """Fewer passages than this are done before torch has loaded."""
 
 
-@cache
-def encoder_for(model: str) -> Encoder:
+def encoder_for(model: str, revision: str | None = None) -> Encoder:
     """The process's one encoder for ``model``, which is fetched and exported on first use."""
-    return Encoder(model)
+    return _shared(model, exports.exported(model, revision or exports.default_revision(model)))
 
 
-def encoder_of(model: str | None, fingerprint: list[float]) -> Encoder:
-    """A store's encoder. Raises if the name has since come to mean another model."""
+def newest_encoder(model: str, fallback: str | None) -> Encoder:
+    """The encoder for the hub's present revision or, without the hub, for ``fallback``."""
+    return encoder_for(model, exports.newest_revision(model, fallback))
+
+
+def encoder_of(model: str | None, revision: str | None, fingerprint: list[float]) -> Encoder:
+    """A store's encoder. Raises if no copy of the model that embedded the store can be had."""
     if not model:
         raise ModelError("The store has no courses yet, and so no model.")
-    encoder = encoder_for(model)
-    if not encoder.card.matches(fingerprint):
-        raise ModelError(
-            f'The model "{model}" is no longer the one that embedded this store. '
-            "Put the old one back, or run `rageear reindex`."
+    return _matching(model, revision, tuple(fingerprint))
+
+
+@cache
+def _shared(model: str, folder: Path) -> Encoder:
+    return Encoder(model, folder)
+
+
+@cache
+def _matching(model: str, pinned: str | None, fingerprint: tuple[float, ...]) -> Encoder:
+    tried: set[str | None] = set()
+    causes: list[str] = []
+    another_model = False
+    try:
+        for revision in exports.revisions_to_try(model, pinned):
+            if revision in tried:
+                continue
+            tried.add(revision)
+            try:
+                encoder = encoder_for(model, revision)
+            except ModelError as error:
+                causes.append(str(error))
+                continue
+            if encoder.card.matches(list(fingerprint), pinned):
+                return encoder
+            another_model = True
+    except ModelError as error:  # the hub does not say which revision it has
+        causes.append(str(error))
+    del causes[1:]
+    if another_model:
+        causes.append(
+            f'The model "{model}" is no longer the one that embedded this store: it has changed, '
+            "or an earlier release loaded it wrongly. Put the old one back, or run "
+            "`rageear reindex` to embed the store anew."
         )
-    return encoder
+    raise ModelError("\n".join(causes))
 
 
 class Encoder:
     """Unit vectors for texts of any length: a long text is the mean of its parts, never cut off."""
 
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, folder: Path) -> None:
         self.model = model
-        self._folder = _exported(model)
-        self.card = ModelCard.load(self._folder)
-        self.dimensions = len(self.card.fingerprint)
-        self._tokenizer = load_tokenizer(self._folder)
+        self.card = card = ModelCard.load(folder)
+        self.dimensions = len(card.fingerprint)
+        self.gpu_failure = ""
+        """Why the GPU was given up, if it was."""
+        self._folder = folder
+        self._prefixes = {"query": card.question_prefix, "document": card.passage_prefix}
+        self._tokenizers = {name: load_tokenizer(folder / name) for name in {*card.graphs.values()}}
         self._originals: dict[str, SentenceTransformer] = {}
+        self._torch_lock = threading.Lock()  # a Dask worker may run several tasks at once
         # One request may search with its question more than once.
         self.question = lru_cache(maxsize=16)(self._question)
+        if card.backend == "torch":
+            log.warning("%s runs in torch, which is slower than ONNX: %s", model, card.fallback)
 
     def overflow(self, text: str) -> float:
         """The length of a passage over the model's token limit."""
-        return self._overflow(self.card.passage_prefix, text)
+        return self._overflow("document", text)
 
     def _question(self, text: str) -> Vectors:
         if self.card.backend == "torch":
-            return np.asarray(self._with_torch(self.card.question_prefix, [text], "cpu")[0])
-        return self._with_onnx(self._for_one, self.card.question_prefix, text)
+            return np.asarray(self._with_torch("query", [text], "cpu")[0])
+        return self._with_onnx(self._for_questions, "query", text)
 
-    def passages(self, texts: Sequence[str]) -> Iterator[Vectors]:
-        """The vector of each text, in order, as the GPU or else every core finishes them."""
-        prefix = self.card.passage_prefix
-        device = _accelerator() if len(texts) >= _WORTH_A_GPU else None
-        if device or self.card.backend == "torch":
-            step = 1024 if device else 32
-            for start in range(0, len(texts), step):
-                yield from self._with_torch(prefix, texts[start : start + step], device or "cpu")
-        elif texts:
+    def passages(self, texts: Sequence[str], *, job_size: int = 0) -> Iterator[Vectors]:
+        """The vector of each text, in order, as the GPU or else every core finishes them.
+
+        If the texts are one batch of many, ``job_size`` counts the texts of them all.
+        """
+        done = 0
+        if max(len(texts), job_size) >= _WORTH_A_GPU:
+            while done < len(texts) and (vectors := self._on_gpu(texts[done : done + 1024])):
+                yield from vectors
+                done += len(vectors)
+        if self.card.backend == "torch":
+            for start in range(done, len(texts), 32):
+                yield from self._with_torch("document", texts[start : start + 32], "cpu")
+        elif done < len(texts):
+            embed = partial(self._with_onnx, self._for_passages, "document")
             with ThreadPoolExecutor(settings.cores()) as pool:
-                yield from pool.map(partial(self._with_onnx, self._for_many, prefix), texts)
+                yield from pool.map(embed, texts[done:])
+
+    def _on_gpu(self, texts: Sequence[str]) -> list[Vectors]:
+        """Nothing, if there is no GPU or it fails."""
+        try:
+            if not self.gpu_failure and (device := _accelerator()):
+                return list(self._with_torch("document", texts, device))
+        except Exception as error:  # drivers and torch raise many kinds
+            self.gpu_failure = first_line(error)
+            self._originals.clear()
+            log.warning("The GPU cannot be used, so the CPU does the rest: %s", self.gpu_failure)
+        return []
 
     @cached_property
-    def _for_one(self) -> OnnxModel:
-        return OnnxModel(self._folder / self.card.backend, threads=settings.threads())
+    def _for_questions(self) -> OnnxModel:
+        return self._onnx("query", threads=settings.threads())
 
     @cached_property
-    def _for_many(self) -> OnnxModel:
+    def _for_passages(self) -> OnnxModel:
         # A text for each core is a third faster than all cores on each text.
-        return OnnxModel(self._folder / self.card.backend, threads=1)
+        return self._onnx("document", threads=1)
 
-    def _ids(self, text: str) -> list[int]:
+    def _onnx(self, task: Task, *, threads: int) -> OnnxModel:
+        return OnnxModel(self._folder / self.card.graphs[task] / self.card.backend, threads=threads)
+
+    def _ids(self, task: Task, text: str) -> list[int]:
+        tokenizer = self._tokenizers[self.card.graphs[task]]
         # The batch call releases the GIL and skips the offsets.
-        ids: list[int] = self._tokenizer.encode_batch_fast([text])[0].ids
+        ids: list[int] = tokenizer.encode_batch_fast([self._prefixes[task] + text])[0].ids
         return ids
 
-    def _overflow(self, prefix: str, text: str) -> float:
-        return len(self._ids(prefix + text)) / self.card.max_tokens
+    def _overflow(self, task: Task, text: str) -> float:
+        return len(self._ids(task, text)) / self.card.max_tokens[task]
 
-    def _parts(self, prefix: str, text: str) -> list[str]:
-        parts = chunk([Passage(text)], lambda part: self._overflow(prefix, part), len(text) + 1)
+    def _parts(self, task: Task, text: str) -> list[str]:
+        parts = chunk([Passage(text)], partial(self._overflow, task), len(text) + 1)
         return [part.text for part in parts] or [text]
 
-    def _with_onnx(self, model: OnnxModel, prefix: str, text: str) -> Vectors:
-        ids = self._ids(prefix + text)
-        if len(ids) <= self.card.max_tokens:
+    def _with_onnx(self, model: OnnxModel, task: Task, text: str) -> Vectors:
+        ids = self._ids(task, text)
+        if len(ids) <= self.card.max_tokens[task]:
             return model.embed(ids)
-        parts = self._parts(prefix, text)
-        return _mean(np.array([model.embed(self._ids(prefix + part)) for part in parts]), parts)
+        parts = self._parts(task, text)
+        return _mean(np.array([model.embed(self._ids(task, part)) for part in parts]), parts)
 
-    def _with_torch(self, prefix: str, texts: Sequence[str], device: str) -> Vectors:
-        if device not in self._originals:
-            from rageear.encoding import original
+    def _with_torch(self, task: Task, texts: Sequence[str], device: str) -> Vectors:
+        from rageear.encoding import original
 
-            self._originals[device] = original.load(self.model, device)
-        split = [self._parts(prefix, text) for text in texts]
-        vectors = self._originals[device].encode(
-            [part for parts in split for part in parts], prompt=prefix, normalize_embeddings=True
-        )
-        groups = np.split(np.asarray(vectors), np.cumsum([len(parts) for parts in split]))
+        split = [self._parts(task, text) for text in texts]
+        with self._torch_lock:
+            if device not in self._originals:
+                source = self.model, self.card.revision
+                if self.card.backend == "torch":
+                    source = str(self._folder / "torch"), None
+                self._originals[device] = original.load_checked(*source, self.card, device)
+            flat = [part for parts in split for part in parts]
+            vectors = original.embed(self._originals[device], task, self._prefixes[task], flat)
+        groups = np.split(vectors, np.cumsum([len(parts) for parts in split]))
         means = [_mean(group, parts) for group, parts in zip(groups, split, strict=False)]
         return np.stack(means)
 
@@ -138,29 +200,3 @@ def _accelerator() -> str | None:
     if torch.cuda.is_available():
         return "cuda"
     return "mps" if torch.backends.mps.is_available() else None
-
-
-def _exported(model: str) -> Path:
-    """The folder with the model's export, which appears whole or not at all."""
-    folder = export_folder(model)
-    if folder.is_dir():
-        return folder
-    size = f" (a download of {DOWNLOAD_SIZES[model]})" if model in DOWNLOAD_SIZES else ""
-    log.info("Fetching and preparing %s%s. This happens once.", model, size)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch) / "export"
-        draft.mkdir()
-        command = [sys.executable, "-P", "-m", "rageear.encoding.export", model, str(draft)]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if (draft / "refusal.txt").exists():
-            raise ModelError((draft / "refusal.txt").read_text(encoding="utf-8"))
-        if done.returncode:
-            cause = done.stderr.strip().rpartition("\n")[2] or "out of memory, perhaps"
-            raise ModelError(f'Preparing the model "{model}" failed: {cause}')
-        try:
-            draft.rename(folder)
-        except OSError:
-            if not folder.is_dir():  # otherwise another process finished first
-                raise
-    return folder

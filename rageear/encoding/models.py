@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import math
 import re
@@ -11,7 +10,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-from rageear import settings
 from rageear.errors import ModelError
 
 MULTILINGUAL_MODEL = "intfloat/multilingual-e5-large"
@@ -31,22 +29,40 @@ _PREFIXES = {
 }
 
 Backend = Literal["int8", "float32", "torch"]
+Task = Literal["query", "document"]
+"""What sentence-transformers calls a question and a passage."""
 
 
 @dataclass(frozen=True)
 class ModelCard:
     """What the export found out about a model, so that using it needs no torch."""
 
+    revision: str | None
+    """The commit on the hub; None for a folder."""
     question_prefix: str
     passage_prefix: str
-    max_tokens: int
+    max_tokens: dict[Task, int]
+    graphs: dict[Task, str]
+    """The subfolder with each task's tokenizer and ONNX graph. Most models need only one."""
     backend: Backend
+    fallback: str
+    """Why the backend is not int8."""
     fingerprint: list[float]
-    """The model's vector for one fixed sentence: it tells when a name has come to mean another."""
+    """The sum of the vectors of a fixed question and passage: it changes if either side does."""
+    question_fingerprint: list[float]
+    """The question's vector alone, which is what stores from 0.2.0 and before hold.
 
-    def matches(self, fingerprint: list[float]) -> bool:
-        same_size = len(fingerprint) == len(self.fingerprint)
-        return same_size and math.dist(fingerprint, self.fingerprint) < 0.01
+    Empty for a model with routes, since those releases sent all text down one route.
+    """
+
+    def matches(self, fingerprint: list[float], revision: str | None = None) -> bool:
+        """Whether this is the model of a store with that fingerprint and pinned revision."""
+        known = [self.fingerprint]
+        if revision in {None, self.revision}:  # another may differ in its passages alone
+            known.append(self.question_fingerprint)
+        return any(
+            0 < len(own) == len(fingerprint) and math.dist(own, fingerprint) < 0.01 for own in known
+        )
 
     def save(self, folder: Path) -> None:
         (folder / "card.json").write_text(json.dumps(asdict(self)), encoding="utf-8")
@@ -84,11 +100,11 @@ def known_prefixes(names: Iterable[str]) -> tuple[str, str]:
     return "", ""
 
 
-def export_folder(model: str) -> Path:
-    """Where the model's export is cached. A model folder whose files change is exported anew."""
-    identity = [model]
-    if Path(model).is_absolute():
-        files = sorted(file for file in Path(model).rglob("*") if file.is_file())
-        identity += [f"{file}:{file.stat().st_size}:{file.stat().st_mtime_ns}" for file in files]
-    digest = hashlib.sha256("\n".join(identity).encode()).hexdigest()[:12]
-    return settings.cache_folder() / "models" / f"{Path(model).name}-{digest}"
+def is_folder(model: str) -> bool:
+    """Whether a canonical name is a folder's."""
+    return Path(model).is_absolute()
+
+
+def first_line(error: BaseException) -> str:
+    """The cause that a library's error gives, without its pages of advice."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -8,26 +8,34 @@ from typing import Any
 import torch
 from sentence_transformers import SentenceTransformer
 
+from rageear.encoding.models import Task
+
 _PLAIN_ATTENTION = {"BertSelfAttention", "RobertaSelfAttention", "XLMRobertaSelfAttention"}
 """Those with no rotation, bias or window."""
 
 
 class Traceable(torch.nn.Module):
-    """The model with its pooling, for one text: with no padding, it needs no attention mask.
+    """The model with its pooling, for one text of ``task`` that begins with ``prefix``.
 
-    It changes ``model``, which is good for nothing else afterwards.
+    It changes the attention of ``model``, which is then right only for text without padding.
     """
 
-    def __init__(self, model: SentenceTransformer) -> None:
+    def __init__(self, model: SentenceTransformer, task: Task, prefix: str) -> None:
         super().__init__()
         self.model = model
+        self._task = task
+        # What does not depend on the text, such as the length of a prefix that pooling leaves out.
+        features = model.preprocess(["text"], prompt=prefix, task=task)
+        self._constants = {k: v for k, v in features.items() if not torch.is_tensor(v)}
         for module in model.modules():
             if type(module).__name__ in _PLAIN_ATTENTION and not module.is_decoder:
                 module.forward = partial(_attend, module)
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        vector: torch.Tensor = self.model({"input_ids": ids})["sentence_embedding"]
-        return vector
+        # Nothing is padded, but without a mask Qwen3 and Gemma derive one in untraceable ways.
+        features = self._constants | {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+        vector: torch.Tensor = self.model(features, task=self._task)["sentence_embedding"]
+        return vector[:, : self.model.truncate_dim]
 
 
 def _attend(layer: Any, states: torch.Tensor, *_: Any, **__: Any) -> tuple[torch.Tensor, None]:

@@ -25,7 +25,7 @@ def reindex(draft: Draft, model: str | None) -> None:
     manifest = draft.manifest
     draft.rebuild_index = draft.must_publish = True
     if name := models.canonical_name(model) if model else manifest.model:
-        draft.use_model(name, chosen=bool(model) or manifest.model_was_chosen)
+        draft.use_model(name, chosen=bool(model) or manifest.model_was_chosen, newest=True)
     if draft.reuse_vectors:
         return
     overflow, ledger = draft.encoder().overflow, draft.ledger()

@@ -57,6 +57,8 @@ class Manifest:
     """Asserted triples, against the version before."""
     base_iri: str = settings.DEFAULT_BASE_IRI
     model: str | None = None
+    revision: str | None = None
+    """The model's commit on the hub. None for a folder, and until an older store embeds again."""
     model_was_chosen: bool = False
     """False if RAGEAR picked the model by the courses' languages."""
     fingerprint: list[float] = field(default_factory=list, repr=False)

@@ -219,17 +219,24 @@ class Draft:
                 problems.append(Problem(_shown(triple), f"{message} {advice}"))
         return sorted(problems)
 
-    def use_model(self, model: str, *, chosen: bool) -> None:
-        """Make ``model`` the store's model. If it is another than before, all is embedded anew."""
-        from rageear.encoding.encoder import encoder_for
+    def use_model(self, model: str, *, chosen: bool, newest: bool = False) -> None:
+        """Make ``model`` the store's model. If it is another than before, all is embedded anew.
 
-        card = encoder_for(model).card
-        if not card.matches(self.manifest.fingerprint):
+        Only ``newest`` moves the store's own model to the hub's present revision.
+        """
+        from rageear.encoding.encoder import encoder_for, newest_encoder
+
+        same = model == self.manifest.model
+        if newest:
+            card = newest_encoder(model, self.manifest.revision if same else None).card
+        else:
+            card = (self.encoder() if same else encoder_for(model)).card
+        if not card.matches(self.manifest.fingerprint, self.manifest.revision):
             self.manifest = replace(self.manifest, fingerprint=card.fingerprint)
             self.rebuild_index, self.reuse_vectors = True, False
         before, self.manifest = (
             self.manifest,
-            replace(self.manifest, model=model, model_was_chosen=chosen),
+            replace(self.manifest, model=model, revision=card.revision, model_was_chosen=chosen),
         )
         self.must_publish |= self.rebuild_index or self.manifest != before
 
@@ -250,7 +257,9 @@ class Draft:
     def encoder(self) -> Encoder:
         from rageear.encoding.encoder import encoder_of
 
-        return encoder_of(self.manifest.model, self.manifest.fingerprint)
+        encoder = encoder_of(self.manifest.model, self.manifest.revision, self.manifest.fingerprint)
+        self.manifest = replace(self.manifest, revision=encoder.card.revision)  # if it had none
+        return encoder
 
 
 def check_writable(graph: Graph) -> None:

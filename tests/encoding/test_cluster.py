@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -56,7 +57,7 @@ def test_a_lost_worker_costs_no_vector(scheduler, encoder, monkeypatch):
     victim = next(iter(scheduler.workers.values()))
     address = victim.worker_address
     with cluster.connect(scheduler.scheduler_address) as workers:
-        vectors = workers.passages(ENGLISH_MODEL, encoder.card.fingerprint, TEXTS)
+        vectors = workers.passages(encoder, TEXTS)
         first = next(vectors)
         state = scheduler.scheduler.workers[address]
         os.kill(victim.pid, signal.SIGSTOP)
@@ -68,12 +69,13 @@ def test_a_lost_worker_costs_no_vector(scheduler, encoder, monkeypatch):
     assert np.array_equal(found, list(encoder.passages(TEXTS)))
 
 
-def test_a_worker_with_another_model_of_that_name_is_refused(scheduler):
+def test_a_worker_with_another_model_of_that_name_is_refused(scheduler, encoder, monkeypatch):
+    monkeypatch.setattr(encoder, "card", replace(encoder.card, fingerprint=[0.0] * 384))
     with (
         cluster.connect(scheduler.scheduler_address) as workers,
         pytest.raises(ModelError, match="no longer the one"),
     ):
-        list(workers.passages(ENGLISH_MODEL, [0.0] * 384, TEXTS[:1]))
+        list(workers.passages(encoder, TEXTS[:1]))
 
 
 def test_a_cluster_without_workers_is_given_up_on(encoder, monkeypatch):
@@ -85,7 +87,7 @@ def test_a_cluster_without_workers_is_given_up_on(encoder, monkeypatch):
         cluster.connect(idle.scheduler_address) as workers,
         pytest.raises(ModelError, match="no workers"),
     ):
-        list(workers.passages(ENGLISH_MODEL, encoder.card.fingerprint, TEXTS[:1]))
+        list(workers.passages(encoder, TEXTS[:1]))
 
 
 def test_a_wrong_address_is_refused_before_anything_is_read(empty, monkeypatch):

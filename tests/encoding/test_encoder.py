@@ -12,7 +12,7 @@ import pytest
 import torch
 
 from rageear.encoding import models
-from rageear.encoding.encoder import Encoder, encoder_for
+from rageear.encoding.encoder import encoder_for
 from rageear.errors import ModelError
 
 TEXTS = ["A tariff raises the price of imports.", "Mitochondria make the cell's ATP.", "递归函数"]
@@ -24,10 +24,10 @@ def encoder():
 
 
 @pytest.fixture(scope="module")
-def original():
+def original(encoder):
     from rageear.encoding.original import load
 
-    return load(models.ENGLISH_MODEL, "cpu")
+    return load(models.ENGLISH_MODEL, encoder.card.revision)
 
 
 def test_the_quantised_export_gives_the_originals_vectors_with_its_prefixes(encoder, original):
@@ -43,7 +43,7 @@ def test_attention_is_exported_as_one_operator_a_layer(original):
     from rageear.encoding.traceable import Traceable
 
     ids, file = torch.tensor([[101, 7592, 2088, 102]]), io.BytesIO()
-    traceable = Traceable(copy.deepcopy(original)).eval()
+    traceable = Traceable(copy.deepcopy(original), "document", "").eval()
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(traceable, (ids,), file, opset_version=17, dynamo=False)
 
@@ -71,7 +71,7 @@ def test_the_torch_path_that_a_gpu_takes_agrees_with_the_export(encoder, monkeyp
     monkeypatch.setattr("rageear.encoding.encoder._accelerator", lambda: "cpu")
     monkeypatch.setattr("rageear.encoding.encoder._WORTH_A_GPU", 1)
 
-    direct = np.array(list(Encoder(models.ENGLISH_MODEL).passages(texts)))
+    direct = np.array(list(encoder.passages(texts)))
 
     assert 0.98 < (exported * direct).sum(axis=1).min() < 0.99999
 
@@ -93,13 +93,14 @@ def test_a_folder_is_exported_with_its_own_prompts(original, tmp_path, monkeypat
     prompts = {"prompts": {"query": "ask: ", "document": "told: "}}
     settings.write_text(json.dumps(json.loads(settings.read_text()) | prompts))
 
-    card = Encoder(models.canonical_name(str(tmp_path / "ours"))).card
+    card = encoder_for(models.canonical_name(str(tmp_path / "ours"))).card
 
-    assert (card.question_prefix, card.passage_prefix, card.max_tokens) == ("ask: ", "told: ", 512)
+    assert (card.question_prefix, card.passage_prefix) == ("ask: ", "told: ")
+    assert card.max_tokens == {"query": 512, "document": 512}
 
 
 def test_a_model_that_cannot_be_fetched_is_an_error(empty, tmp_path, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
 
     with pytest.raises(ModelError, match='"nobody/no-such-model" could not be fetched'):
         empty.import_demo(model="nobody/no-such-model")
