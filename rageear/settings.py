@@ -27,6 +27,8 @@ NUMBERS = {
     "max_sparql_characters": Setting(64_000_000, "Length of a query or update"),
     "max_nesting": Setting(100, "Depth of brackets in a query, an update or an RDF file"),
     "max_sparql_tokens": Setting(4_000, "Words and signs in a query, not counting its data"),
+    "max_sparql_rereads": Setting(1_000_000, "Words and signs that nesting makes Oxigraph reread"),
+    "max_chain_triples": Setting(100_000, "Triples that follow from a transitive property's links"),
     "max_file_megabytes": Setting(64, "Size of a table or a transcript"),
     "max_rdf_megabytes": Setting(4_096, "Size of an RDF file"),
     "workers": Setting(0, "Reads of each kind that the server runs at once; 0 takes the cores"),
@@ -42,7 +44,7 @@ NUMBERS = {
 
 TEXTS = {
     "store": "The store's folder; by default `./rageear-store`",
-    "cache": "Where exported models are kept; by default the user's cache folder",
+    "cache": "Where exported models and sign-ins are kept; by default the user's cache folder",
     "allowed_hosts": "Hosts that `SERVICE` and `LOAD` may reach, as in `a.example,b.example:81`",
     "token": "Opens writes and student records over HTTP",
     "adviser_token": "Opens student records over HTTP, for reading",
