@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from pyoxigraph import Quad, Triple, Variable
+from pyoxigraph import NamedNode, Quad, Triple, Variable
 
 from rageear.errors import InvalidData, Problem
-from rageear.rdf.vocabulary import MANAGED_GRAPHS, ONTOLOGY, OWL, PRIVATE, short
+from rageear.rdf.vocabulary import MANAGED_GRAPHS, ONTOLOGY, OWL, PRIVATE, PRIVATE_GRAPHS, short
 from rageear.reasoning.layer import Layer, as_fact, by_body
 from rageear.reasoning.rules import Atom, Binding, Rule, filled
 from rageear.store.dataset import as_stored
@@ -60,9 +61,12 @@ def infer(dataset: EditableDataset, schema: Schema, changes: Changes | None) -> 
     else:
         added, removed = _asserted(changes.added), set(map(as_fact, _asserted(changes.removed)))
         public.update([quad for quad in added if quad.graph_name != PRIVATE], removed)
-        added += public.added
-        private.update(added, removed | public.removed)
-        new = added + private.added
+        matters = _matters_privately(dataset, rules, changes)
+        private.update(
+            added + [quad for quad in public.added if matters(quad.predicate)],
+            removed | {fact for fact in public.removed if matters(fact[1])},
+        )
+        new = added + public.added + private.added
     found = islice(_contradictions(private, rules, new), _MOST_PROBLEMS)
     if problems := {_problem(private, *match) for match in found} or problems:
         raise InvalidData(sorted(problems))
@@ -76,6 +80,29 @@ def _is_bulk(dataset: EditableDataset, changes: Changes) -> bool:
 
 def _asserted(quads: Iterable[Quad]) -> list[Quad]:
     return [quad for quad in quads if quad.graph_name not in MANAGED_GRAPHS]
+
+
+def _matters_privately(
+    dataset: EditableDataset, rules: list[Rule], changes: Changes
+) -> Callable[[Any], bool]:
+    """Whether a property shares a rule with one that student records use, or used until now."""
+    gone = {quad.predicate for quad in changes.removed if quad.graph_name in PRIVATE_GRAPHS}
+    groups = {frozenset(atom[1] for atom in (*r.body, r.head)) for r in rules if r.head}
+
+    @cache
+    def is_used(predicate: Any) -> bool:
+        held = dataset.lookup(None, predicate, None, list(PRIVATE_GRAPHS))
+        return predicate in gone or next(held, None) is not None
+
+    @cache
+    def matters(predicate: Any) -> bool:
+        return any(
+            not all(isinstance(other, NamedNode) for other in group)  # it may be any property
+            or (predicate in group and any(map(is_used, group)))
+            for group in groups
+        )
+
+    return matters
 
 
 def _may_equate(dataset: EditableDataset, rules: list[Rule], changes: Changes | None) -> bool:

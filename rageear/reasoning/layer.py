@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple, Variable
 
 from rageear.rdf.vocabulary import INFERRED, OWL, PRIVATE_GRAPHS, PRIVATE_INFERRED
+from rageear.reasoning.joins import conclusions, links_far_ends
 from rageear.reasoning.rules import Atom, AtomIndex, Binding, Rule, filled, unify
+from rageear.reasoning.transitive import Closures
 from rageear.store.editing import EditableDataset
 
 
@@ -26,6 +28,7 @@ class Layer:
         self.added: list[Quad] = []
         self.removed: set[Atom] = set()
         self._rules = [rule for rule in rules if rule.head]
+        self._chains = set(filter(links_far_ends, self._rules))
         self._by_body = by_body(self._rules)
         self._by_head = AtomIndex()
         for rule in self._rules:
@@ -40,15 +43,17 @@ class Layer:
         self._disown(filter(self._inferred, map(as_fact, added)))
         removed = {fact for fact in removed if not self._holds(fact)}
         self._doubted = self._dependants(removed)
-        self._derive({fact for fact in self._doubted | removed if self._derivable(fact)}, added)
+        self._derive(self._derivable(self._doubted | removed), set(map(as_fact, added)))
 
     def rebuild(self) -> None:
         """Derive everything from the base, and write only the difference."""
         held = set(map(as_fact, self.dataset.graph(self.graph)))
         self._disown(fact for fact in held if self._in_base(fact))
         self._doubted = held - self.removed
-        direct = {r.conclusion(b) for r in self._rules for b in self.solve_by_sparql(r)}
-        self._derive(set(filter(_storable, direct)), ())
+        others = [rule for rule in self._rules if rule not in self._chains]
+        direct = {rule.conclusion(b) for rule in others for b in self.solve_by_sparql(rule)}
+        links = {fact for rule in self._chains for fact in self._match(rule.body[0])}
+        self._derive(set(filter(_storable, direct)), links)
 
     def replace(self, closure: set[Atom]) -> None:
         """Make the graph hold what is in ``closure`` and not in the base."""
@@ -101,13 +106,8 @@ class Layer:
                 yield [filled(atom, solution) for atom in body]
 
     def _consequences(self, facts: Iterable[Atom]) -> set[Atom]:
-        heads = {
-            rule.conclusion(solution)
-            for fact in facts
-            for rule, binding, rest in self._by_body.find(fact)
-            for solution in self.solve(rule, rest, binding)
-        }
-        return set(filter(_storable, heads))
+        starts = chain.from_iterable(map(self._by_body.find, facts))
+        return set(filter(_storable, conclusions(starts, self.solve)))
 
     def _dependants(self, removed: set[Atom]) -> set[Atom]:
         """The inferences that one of ``removed`` may have had a part in."""
@@ -121,19 +121,42 @@ class Layer:
         self._gone = {}
         return found
 
-    def _derivable(self, fact: Atom) -> bool:
-        return _storable(fact) and next(self.premises(fact), None) is not None
+    def _derivable(self, facts: set[Atom]) -> set[Atom]:
+        """Those of ``facts`` that follow in one step from what is not in doubt."""
+        found: set[Atom] = set()
+        first_links: set[tuple[Rule, Atom]] = set()
+        for fact in filter(_storable, facts):
+            for rule, binding, body in self._by_head.find(fact):
+                if rule in self._chains:  # many facts share a first link, so go forwards from it
+                    first_links.add((rule, filled(body[0], binding)))
+                elif any(True for _ in self.solve(rule, body, binding)):
+                    found.add(fact)
+                    break
+        starts = (
+            (rule, start, rule.body[1:])
+            for rule, link in first_links
+            for fact in self._match(link)
+            if (start := unify(rule.body[0], fact, {})) is not None
+        )
+        return found | set(filter(_storable, facts & conclusions(starts, self.solve)))
 
-    def _derive(self, derived: set[Atom], seeds: Iterable[Quad]) -> None:
+    def _derive(self, derived: set[Atom], seeds: set[Atom]) -> None:
         """Store ``derived`` and what follows from it and ``seeds``; drop what stays in doubt."""
-        derived = derived | self._consequences(map(as_fact, seeds))
+        closures = Closures(self._rules, self._match, self._doubted)
+
+        def following(facts: set[Atom]) -> set[Atom]:
+            return set(filter(_storable, closures.follow(facts))) | self._consequences(facts)
+
+        derived = derived | following(seeds)
+        seen: set[Atom] = set()
         while derived:
+            seen |= derived
             restored = derived & self._doubted
             fresh = {fact for fact in derived - restored if not self._holds(fact)}
             self._doubted -= restored
             self.dataset.add(quads := [Quad(*fact, self.graph) for fact in fresh])
             self.added += quads
-            derived = self._consequences(fresh | restored) - derived
+            derived = following(fresh | restored) - seen
         self._disown(self._doubted)
         self._doubted = set()
 

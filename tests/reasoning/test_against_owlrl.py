@@ -27,6 +27,11 @@ CASES = {
         :A rdfs:subClassOf :C . :C owl:equivalentClass :D .""",
         *OWN,
     ),
+    "chains": (
+        """:p a owl:TransitiveProperty, owl:SymmetricProperty . :q a owl:TransitiveProperty .
+        :r owl:propertyChainAxiom (:r :q) . :s owl:propertyChainAxiom (:p :q) .""",
+        *OWN,
+    ),
     "class expressions": (
         """:E owl:equivalentClass [ owl:intersectionOf (:A [ owl:onProperty :p ;
             owl:someValuesFrom :B ]) ] ; rdfs:subClassOf :B .
