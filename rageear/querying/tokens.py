@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from rageear.errors import QueryError
@@ -50,10 +51,15 @@ def closing(tokens: Sequence[Token], opening: int) -> int:
     raise QueryError(f'A "{tokens[opening].text}" is never closed.')
 
 
-def prologue_length(tokens: Sequence[Token]) -> int:
-    """How many of the first tokens are PREFIX, BASE and VERSION declarations."""
-    lengths = {"PREFIX": 3, "BASE": 2, "VERSION": 2}
-    index = 0
-    while index < len(tokens) and tokens[index].text in lengths:
-        index += lengths[tokens[index].text]
-    return min(index, len(tokens))
+def declarations(tokens: Iterable[Token]) -> Iterator[list[Token]]:
+    """Each of the PREFIX, BASE and VERSION declarations that ``tokens`` begin with."""
+    rest = iter(tokens)
+    for keyword in rest:
+        if keyword.text not in {"PREFIX", "BASE", "VERSION"}:
+            return
+        yield [keyword, *islice(rest, 2 if keyword.text == "PREFIX" else 1)]
+
+
+def prologue_length(tokens: Iterable[Token]) -> int:
+    """How many of the first tokens are declarations."""
+    return sum(map(len, declarations(tokens)))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, cast
 from uuid import uuid4
@@ -20,7 +20,8 @@ from rageear.errors import AccessError, InputError, InvalidData, QueryError
 from rageear.functions import Functions
 from rageear.querying import execute, guard, library
 from rageear.querying.execute import GraphChoice
-from rageear.querying.tokens import Token, closing, prologue_length, tokenize
+from rageear.querying.prologue import Prologue
+from rageear.querying.tokens import Token, closing, declarations, prologue_length, tokenize
 from rageear.rdf.vocabulary import DEFAULT, PREFIXES, Graph
 from rageear.store.dataset import Row, in_graph
 from rageear.writing.draft import Draft
@@ -66,30 +67,33 @@ def parse_update(text: str, base_iri: str | None) -> list[Operation]:
     """The operations of ``text``, each checked. Nothing is run."""
     settings.check("max_sparql_characters", len(text), "The length of the SPARQL text")
     text = library.expand(text)
-    operations, prologue = [], ""
+    operations, prologue = [], Prologue(base_iri)
     groups = list(_between_semicolons(tokenize(text)))
-    for tokens in groups:
-        if declared := prologue_length(tokens):
-            # Clients repeat their prefixes for each operation, which must not add up.
-            block = text[tokens[0].start : tokens[declared - 1].end] + " "
-            has_base = any(token.text == "BASE" for token in tokens[:declared])
-            prologue += block if has_base or not prologue.endswith(block) else ""
-        operation = Operation(text, prologue, tokens[declared:], base_iri)
-        if not operation.tokens:
-            if tokens is not groups[-1]:
-                raise QueryError('The update is not valid SPARQL: a ";" follows no operation.')
-            guard.check_update(prologue, base_iri)
-            break
-        try:
-            guard.check_update(f"{prologue}\n{_as_checked(operation)}", base_iri)
-        except QueryError:
-            # Once more on its own line, so that the message's position is the caller's.
-            lines = text.count("\n", 0, operation.tokens[0].start)
-            declarations = " ".join(token.text for token in tokenize(prologue))
-            guard.check_update(declarations + "\n" * lines + operation.text(), base_iri)
-            raise
-        operations.append(operation)
+    for group in groups:
+        for declaration in declarations(group):
+            with _placed(text, declaration, prologue, base_iri):
+                prologue.declare(declaration)
+        if tokens := group[prologue_length(group) :]:
+            needed = prologue.needed_by(text[tokens[0].start : tokens[-1].end])
+            operations.append(operation := Operation(text, needed, tokens, base_iri))
+            with _placed(text, tokens, prologue, base_iri):
+                guard.check_update(f"{needed}\n{_as_checked(operation)}", base_iri)
+        elif group is not groups[-1]:
+            raise QueryError('The update is not valid SPARQL: a ";" follows no operation.')
     return operations
+
+
+@contextmanager
+def _placed(
+    text: str, tokens: list[Token], prologue: Prologue, base_iri: str | None
+) -> Iterator[None]:
+    """If a check of ``tokens`` fails, repeat it on their own line, which the message then names."""
+    try:
+        yield
+    except QueryError:
+        part, lines = text[tokens[0].start : tokens[-1].end], text.count("\n", 0, tokens[0].start)
+        guard.check_update(prologue.needed_by(part) + "\n" * lines + part, base_iri)
+        raise
 
 
 def _between_semicolons(tokens: Iterable[Token]) -> Iterator[list[Token]]:

@@ -168,6 +168,34 @@ def test_prefixes_repeated_for_each_operation_do_not_add_up(started, monkeypatch
     assert started.update(update, dry_run=True).added == 30
 
 
+@pytest.mark.parametrize("names", [1, 2, 2_000], ids=["redeclared", "alternating", "all different"])
+def test_thousands_of_operations_each_get_the_prefix_in_force(started, names):
+    update = ";".join(
+        f"PREFIX p{n % names}: <urn:{n % 3}:>\nINSERT DATA {{ p{n % names}:s <urn:n> {n} }}"
+        for n in range(2_000)
+    )
+    assert ours(started, update) == oxigraphs(
+        "INSERT DATA {" + "".join(f"<urn:{n % 3}:s> <urn:n> {n} ." for n in range(2_000)) + "}"
+    )
+
+
+def test_a_prefix_keeps_the_base_that_it_was_declared_under_even_when_glued(started):
+    update = """BASE <a:/one/> PREFIX rg: <p/> BASE <../two/> CLEAR SILENT GRAPH <none> ;
+                INSERT DATA { <s> arg:C }"""
+    assert ours(started, update) == oxigraphs("INSERT DATA { <a:/two/s> a <a:/one/p/C> }")
+
+
+def test_a_long_prologue_is_no_syntax_error(started):
+    prologue = "".join(f"PREFIX p{n}: <urn:{n}:> " for n in range(1_100))
+    update = f"{prologue} INSERT DATA {{ {' '.join(f'p{n}:s :d 1 .' for n in range(1_100))} }}"
+    assert ours(started, update) == oxigraphs(update)
+
+
+def test_a_malformed_declaration_is_refused_with_its_line_although_nothing_uses_it(started):
+    with pytest.raises(QueryError, match=r"not valid SPARQL.* 3:"):
+        started.update("CLEAR ALL ;\n\nPREFIX a <a:> CLEAR ALL")
+
+
 def test_where_sees_the_union_and_delete_reaches_the_graph_that_holds_the_triple(started):
     update = "DELETE { :a :p ?o } INSERT { :a :e ?o } WHERE { :a :p ?o }"
     same = "DELETE DATA { GRAPH :g { :a :p 10, 20 } } ; INSERT DATA { :a :e 10, 20 }"
