@@ -12,6 +12,7 @@ from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, QueryTriples, St
 from rageear.errors import QueryError
 from rageear.functions import Functions
 from rageear.querying import guard, library
+from rageear.querying.replace import with_flags
 from rageear.querying.size import check_size
 from rageear.querying.tokens import Token, prologue_length
 from rageear.rdf.vocabulary import PREFIXES
@@ -36,7 +37,7 @@ def checked(text: str, base_iri: str | None) -> tuple[str, GraphChoice | None]:
     text = library.expand(text)
     tokens = guard.check_query(text, base_iri)
     prologue = text[: tokens[prologue_length(tokens)].start]
-    return text, dataset_clauses("FROM", tokens, prologue, base_iri)
+    return with_flags(text), dataset_clauses("FROM", tokens, prologue, base_iri)
 
 
 def dataset_clauses(

@@ -7,24 +7,26 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 from uuid import uuid4
 
-from pyoxigraph import Literal, Store, Variable
+from pyoxigraph import Literal, NamedNode, Store, Variable
 
 from rageear import settings
 from rageear.errors import AccessError, QueryError
+from rageear.querying.replace import with_stand_ins
 from rageear.querying.size import check_size
 from rageear.querying.syntax import explained
-from rageear.querying.tokens import Token, closing, prologue_length, tokenize
-from rageear.rdf.vocabulary import PREFIXES
+from rageear.querying.tokens import Token, closing, declarations, tokenize
+from rageear.rdf.vocabulary import PREFIXES, RGF
 
 _FETCHING = re.compile("service|load", re.IGNORECASE)
 _DATASET = re.compile("from|using", re.IGNORECASE)
 _SALT = uuid4().hex
 _FAILING = " DROP GRAPH <urn:none>;"
+_AGGREGATES: dict[NamedNode, Any] = {RGF.among: object}
+"""Only their names matter to the parser, which must judge a text as it will when that runs."""
 
 
 def check_query(text: str, base_iri: str | None = None) -> list[Token]:
@@ -56,7 +58,13 @@ def parse_query(text: str, base_iri: str | None) -> None:
     """Oxigraph has no call that only parses, so give it a substitution that it then rejects."""
     absent: dict[Variable, Any] = {Variable(f"absent{uuid4().hex}"): Literal("")}
     try:
-        Store().query(text, base_iri=base_iri, prefixes=PREFIXES, substitutions=absent)
+        Store().query(
+            with_stand_ins(text),
+            base_iri=base_iri,
+            prefixes=PREFIXES,
+            substitutions=absent,
+            custom_aggregate_functions=_AGGREGATES,
+        )
     except SyntaxError as error:
         raise QueryError(f"The query is not valid SPARQL: {explained(error, text)}") from None
     except RuntimeError:
@@ -65,11 +73,10 @@ def parse_query(text: str, base_iri: str | None) -> None:
 
 def parse_update(text: str, base_iri: str | None) -> None:
     """Oxigraph has no call that only parses, so put an operation that fails before the others."""
-    head = list(islice(tokenize(text), 3_000))
-    length = prologue_length(head)
-    cut = head[length - 1].end if length else 0
+    cut = max((declaration[-1].end for declaration in declarations(tokenize(text))), default=0)
+    parsed = with_stand_ins(text)
     try:
-        Store().update(text[:cut] + _FAILING + text[cut:], base_iri=base_iri, prefixes=PREFIXES)
+        Store().update(parsed[:cut] + _FAILING + parsed[cut:], base_iri=base_iri, prefixes=PREFIXES)
     except SyntaxError as error:
         cause = explained(error, text, inserted=(cut, len(_FAILING)))
         raise QueryError(f"The update is not valid SPARQL: {cause}") from None

@@ -7,10 +7,12 @@ process with it. Where a text can be read in two ways, the larger measure counts
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import accumulate
 
 from rageear import settings
 from rageear.errors import QueryError
+from rageear.querying.rereading import check_rereading
 from rageear.querying.tokens import Token, tokenize
 
 _OPENING = {")": "(", "]": "["}
@@ -36,12 +38,22 @@ def check_size(text: str) -> list[Token]:
         if gauge.depth > deepest or gauge.size > longest:
             settings.check("max_nesting", gauge.depth, "The nesting of the SPARQL text")
             settings.check("max_sparql_tokens", gauge.size, "The count of words and signs in it")
+    check_rereading(gauge.structure)
     return gauge.tokens
+
+
+def structure(text: str) -> list[Token]:
+    """The tokens outside data, with what only looks like an IRI taken apart."""
+    gauge = _Gauge()
+    for token in tokenize(text):
+        gauge.read(token)
+    return gauge.structure
 
 
 class _Gauge:
     def __init__(self) -> None:
         self.tokens: list[Token] = []
+        self.structure: list[Token] = []
         self.depth = 0
         self.size = 0
         self._open: list[str] = []
@@ -52,6 +64,7 @@ class _Gauge:
     def read(self, token: Token) -> None:
         if self._data_from is None:
             self.size += self._weight(token)
+            self.structure.append(token)
         if token.kind == "sign":
             self._read_sign(token.text)
         elif token.kind == "word" and self._data_from is None:
@@ -60,6 +73,7 @@ class _Gauge:
                 self._data_from = len(self._open)
         elif token.kind == "iri" and self._may_be_comparison(token):
             self._read_comparison(token.text)
+            self.structure[-1:] = _parts(token)
         self.tokens.append(token)
 
     def _weight(self, token: Token) -> int:
@@ -104,6 +118,13 @@ class _Gauge:
         self.depth = max(self.depth, len(self._open) + max(depths))
         self._open += "(" * depths[-1]
         self.size += 2 * len(_SIGNS.findall(text))
+
+
+def _parts(iri: Token) -> Iterator[Token]:
+    """A word keeps the "<" before it, as if glued to it, since it may yet be part of an IRI."""
+    for kind, text, start, end in tokenize(iri.text[1:]):
+        word = f"<{text}" if kind == "word" else text
+        yield Token(kind, word, iri.start + 1 + start, iri.start + 1 + end)
 
 
 def _is_term(token: Token) -> bool:
