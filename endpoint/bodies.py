@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import IO, Any, NamedTuple, cast
 
 from flask import Response, request
-from pyoxigraph import Triple, serialize
+from pyoxigraph import Triple
 from werkzeug.wsgi import wrap_file
 
 from rageear import settings
 from rageear.endpoint.negotiation import RDF
 from rageear.endpoint.refusal import Refusal
 from rageear.querying.results import RDF_FORMATS
-from rageear.rdf.vocabulary import PREFIXES
+from rageear.rdf.serializing import write_rdf
 
 _SHORT = 2**17
 """A longer answer goes to a file, which passes from a worker to the server without a copy."""
@@ -52,7 +52,7 @@ def written(write: Callable[[IO[bytes]], object], media_type: str) -> Body:
 
 def rdf_body(triples: Iterable[Triple], media_type: str) -> Body:
     format = RDF_FORMATS[RDF[media_type]]
-    return written(lambda file: serialize(triples, file, format, prefixes=PREFIXES), media_type)
+    return written(lambda file: write_rdf(triples, file, format), media_type)
 
 
 def after_write(notes: Sequence[str], *, created: bool = False) -> Response:

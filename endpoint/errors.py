@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from contextlib import suppress
 
 from flask import Response, jsonify, make_response, request
 from pyoxigraph import RdfFormat, parse
@@ -16,6 +17,7 @@ from rageear.endpoint.negotiation import HTML, JSON, RDF, Wish
 from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.workers.messages import Bug
 from rageear.errors import AccessError, InputError, InvalidData, ModelError, RageearError
+from rageear.rdf.serializing import UnfitFormat
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +45,8 @@ def _translate(error: Exception) -> tuple[int, str]:
             return error.status, str(error)
         case InvalidData():
             return 422, str(error)
+        case UnfitFormat():
+            return 406, str(error)
         case InputError():
             return 400, str(error)
         case AccessError():
@@ -78,8 +82,10 @@ def _in_format(error: Exception, status: int, message: str) -> Response:
             return jsonify({"error": message} | ({"report": report} if report else {}))
         case "text":
             return Body(f"{message}\n".encode(errors="replace"), media_type).response()
-        case "turtle":
-            comments = "".join(f"# {line}\n" for line in message.splitlines())
-            return Body(f"{comments}\n{report}".encode(errors="replace"), media_type).response()
-    triples = (quad.triple for quad in parse(report, RdfFormat.TURTLE))
-    return rdf_body(triples, media_type).response()
+        case format if format != "turtle":
+            triples = (quad.triple for quad in parse(report, RdfFormat.TURTLE))
+            with suppress(UnfitFormat):  # the report still says why the write was refused
+                return rdf_body(triples, media_type).response()
+            media_type = "text/turtle"
+    comments = "".join(f"# {line}\n" for line in message.splitlines())
+    return Body(f"{comments}\n{report}".encode(errors="replace"), media_type).response()

@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 
 from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, Triple, serialize
 
+from rageear.rdf.serializing import write_rdf_whole
 from rageear.rdf.triples import TripleIndex
 from rageear.rdf.vocabulary import PREFIXES, PRIVATE, RDF, RG, RGG, Namespace
 from rageear.snapshot import Snapshot
@@ -30,9 +31,7 @@ def export(snapshot: Snapshot, output: IO[bytes], format: RdfFormat, *, students
         serialize(quads, output, format, prefixes=PREFIXES)
     else:
         private = _private_statements(snapshot.dataset) if students else ()
-        serialize(
-            chain((quad.triple for quad in quads), private), output, format, prefixes=PREFIXES
-        )
+        write_rdf_whole(chain((quad.triple for quad in quads), private), output, format)
 
 
 def _quads(snapshot: Snapshot, *, students: bool) -> Iterator[Quad]:

@@ -13,12 +13,12 @@ from pyoxigraph import (
     QueryTriples,
     RdfFormat,
     Triple,
-    serialize,
 )
 
 from rageear.errors import InputError
 from rageear.querying.execute import Results
-from rageear.rdf.vocabulary import PREFIXES, short
+from rageear.rdf.serializing import write_rdf, xml_output
+from rageear.rdf.vocabulary import short
 
 TABLE_FORMATS = {
     "json": QueryResultsFormat.JSON,
@@ -54,9 +54,9 @@ def in_memory(results: Results) -> Solutions | bool | list[Triple]:
 def write(results: Results, output: IO[bytes], format: str) -> None:
     """Write ``results`` in one of :data:`TABLE_FORMATS` or :data:`RDF_FORMATS`."""
     if isinstance(results, QueryTriples) and format in _FOR_TRIPLES:
-        serialize(results, output, _FOR_TRIPLES[format], prefixes=PREFIXES)
+        write_rdf(results, output, _FOR_TRIPLES[format])
     elif not isinstance(results, QueryTriples) and format in TABLE_FORMATS:
-        results.serialize(output, TABLE_FORMATS[format])
+        results.serialize(xml_output(output) if format == "xml" else output, TABLE_FORMATS[format])
     else:
         fitting = RDF_FORMATS if isinstance(results, QueryTriples) else TABLE_FORMATS
         raise InputError(f"This query's results come as {', '.join(fitting)}, but not as {format}.")
