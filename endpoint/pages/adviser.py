@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from flask import Blueprint, Response, request
 
-from rageear.endpoint import context
+from rageear.endpoint import context, sign_ins
 from rageear.endpoint.access import from_another_site, level_of
 from rageear.endpoint.pages import session
 from rageear.endpoint.pages.rendering import page, root
@@ -43,14 +43,13 @@ def sign_in() -> Response:
 @routes.post("/adviser/sign-out")
 def sign_out() -> Response:
     _refuse_other_sites()
-    response = _go_to("/")
-    session.end(response)
-    return response
+    session.end()
+    return _go_to("/")
 
 
 def sign_in_page(onward: str, status: int, problem: str | None = None) -> Response:
     """``onward`` is the page to go to afterwards, as :func:`here` gives it."""
-    values: dict[str, Any] = {"possible": bool(session.tokens()), "hours": session.HOURS}
+    values: dict[str, Any] = {"possible": bool(session.tokens()), "hours": sign_ins.HOURS}
     return page("sign-in.html", status, private=True, next=onward, problem=problem, **values)
 
 

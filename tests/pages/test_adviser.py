@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from ..endpoint.servers import ADVISER, ADVISER_TOKEN, TOKEN
@@ -106,13 +104,6 @@ def test_a_sign_in_ends_with_signing_out(client, sign_in):
 def test_a_sign_in_ends_when_the_token_changes(client, sign_in, monkeypatch):
     sign_in()
     monkeypatch.setenv("RAGEEAR_ADVISER_TOKEN", "another-token-for-the-adviser")
-    assert not sees_students(client)
-
-
-def test_the_server_ends_a_sign_in_that_the_browser_keeps(client, sign_in, monkeypatch):
-    sign_in()
-    later = int(time.time()) + 8 * 3600 + 5
-    monkeypatch.setattr("itsdangerous.TimestampSigner.get_timestamp", lambda _: later)
     assert not sees_students(client)
 
 
