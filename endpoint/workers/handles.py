@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from urllib.request import getproxies_environment
 
 import psutil
 
@@ -29,6 +30,9 @@ class NurseryHandle:
             "TOKENIZERS_PARALLELISM": "false",
             "ORT_DISABLE_TELEMETRY": "1",  # its uploader is a thread, which no fork may copy
         }
+        # With no proxy variable at all, urllib asks macOS for its own, which crashes after a fork.
+        if not getproxies_environment():
+            environment["no_proxy"] = "*"
         self._orders, theirs = socket.socketpair()
         with theirs:
             module = "rageear.endpoint.workers.nursery"
