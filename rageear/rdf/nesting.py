@@ -18,7 +18,8 @@ def _pattern(flat: bytes, opening: bytes, closing: bytes) -> re.Pattern[bytes]:
     return re.compile(rb"(?:%b)*+(?:(%b)|(%b)|.|\Z)" % (flat, opening, closing), re.X | re.S)
 
 
-_STRING = rb'"(?:[^"\\]++|\\.)*+"?'
+_STRING = rb'"[^"]*+(?<!\\)" | "(?:[^"\\]++|\\.)*+"?'
+"""The first form reads most strings, and several times as fast."""
 _JSON = _pattern(rb'[^"\[\]{}]++ | %b' % _STRING, rb"[\[{]", rb"[\]}]")
 _TURTLE = _pattern(
     rb"""[^<>"'\#\\()\[\]{}]++ | <(?!<)[^>]*+>? | \#[^\r\n]*+ | \\.
