@@ -15,7 +15,7 @@ EXPRESSIONS = [
     "!(@)",
     "!STR(@)",
     "(@ IN (1, 2))",
-    "(STR(@) NOT IN (1, 2, 3))",
+    "(STR(@) NOT IN (1, 2))",
     "EXISTS { FILTERREPLACE(@, 'a', 'b') }",
     "EXISTS { FILTER xsd:boolean(@) }",
     "EXISTS { SELECT (COUNT(*) AS ?n) { FILTER(@) } }",
