@@ -39,8 +39,11 @@ def _quads(snapshot: Snapshot, *, students: bool) -> Iterator[Quad]:
     for graph in snapshot.dataset.asserted_graphs(private=students):
         yield from snapshot.dataset.graph(graph)
     for key, triples in snapshot.schema.extensions.items():
-        graph = NamedNode(_EXTENSION_GRAPHS + quote(key, safe=""))
-        yield from (in_graph(triple, graph) for triple in triples)
+        yield from (in_graph(triple, extension_graph(key)) for triple in triples)
+
+
+def extension_graph(key: str) -> NamedNode:
+    return NamedNode(_EXTENSION_GRAPHS + quote(key, safe=""))
 
 
 def _private_statements(dataset: Dataset) -> Iterator[Triple]:

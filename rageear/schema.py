@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 import shutil
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property, lru_cache
@@ -11,12 +12,12 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from pyoxigraph import BlankNode, NamedNode, Triple
+from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from rageear.errors import InputError
 from rageear.rdf.axioms import split_shapes
 from rageear.rdf.triples import TripleIndex, from_text, mapped, to_text
-from rageear.rdf.vocabulary import OWL, short
+from rageear.rdf.vocabulary import OWL, SH, short
 from rageear.reasoning.rules import RuleSet
 from rageear.validation.shapes import Shapes
 from rageear.validation.validator import check_shapes
@@ -99,7 +100,7 @@ class Schema:
             own = _without_core(triples)
             if not own:
                 return self
-            key = min((iri.value for iri in _ontology_iris(own)), default=Path(name).name)
+            key = min((iri.value for iri in ontology_iris(own)), default=Path(name).name)
             schema = Schema({**self.extensions, key: _relabelled(own, key)})
             if schema.digest == self.digest:
                 return self
@@ -109,15 +110,16 @@ class Schema:
         return schema
 
     def renamed(self, rename: Callable[[NamedNode], NamedNode]) -> Schema:
-        """This schema with each IRI of its extensions passed through ``rename``."""
+        """This schema with ``rename`` applied to each IRI in its extensions and their SPARQL."""
 
         def change(term: Any) -> Any:
             return rename(term) if isinstance(term, NamedNode) else term
 
         extensions = {}
         for old, triples in self.extensions.items():
-            key = min((rename(iri).value for iri in _ontology_iris(triples)), default=old)
-            extensions[key] = _relabelled(mapped(triples, change), key)
+            key = min((rename(iri).value for iri in ontology_iris(triples)), default=old)
+            triples = [_with_renamed_text(triple, rename) for triple in mapped(triples, change)]
+            extensions[key] = _relabelled(triples, key)
         return Schema(extensions)
 
     @cached_property
@@ -181,8 +183,25 @@ def _hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def _ontology_iris(triples: list[Triple]) -> list[NamedNode]:
+def ontology_iris(triples: list[Triple]) -> list[NamedNode]:
     return [iri for iri in TripleIndex(triples).typed(OWL.Ontology) if isinstance(iri, NamedNode)]
+
+
+def _with_renamed_text(triple: Triple, rename: Callable[[NamedNode], NamedNode]) -> Triple:
+    """A shape's SPARQL holds IRIs as text, and so does its declaration of a prefix."""
+
+    def renamed(iri: re.Match[str]) -> str:
+        try:
+            return rename(NamedNode(iri[0])).value
+        except ValueError:
+            return iri[0]
+
+    text = triple.object
+    if triple.predicate not in (SH.select, SH.ask, SH.namespace) or not isinstance(text, Literal):
+        return triple
+    new = re.sub(r"""https?://[^\s<>"']+""", renamed, text.value)
+    literal = Literal(new, datatype=text.datatype) if new != text.value else text
+    return Triple(triple.subject, triple.predicate, literal)
 
 
 def _relabelled(triples: list[Triple], key: str) -> list[Triple]:
@@ -220,7 +239,7 @@ def _without_core(triples: list[Triple]) -> list[Triple]:
     copied = {triple for key, whole in given if key in known for triple in whole}
     own = [triple for triple in triples if triple not in copied]
     edits = [triple for triple in own if str(triple.subject).startswith(f"<{_CORE_SHAPES}")]
-    if _ontology_iris(triples) == [CORE]:
+    if ontology_iris(triples) == [CORE]:
         keys = {key for key, _ in given}
         edits += own
         edits += [ts[0] for key, ts in core["ontology/rageear.ttl"].items() if key not in keys]

@@ -73,4 +73,4 @@ def rebase(base_iri: str, store: Path | None) -> None:
     if snapshot.schema.extensions:
         say("Before you next edit an extension, write it out again with `rageear ontology`.")
     for name in extensions_quoting(snapshot.schema, old):
-        say(f"The extension {name} has {old} inside a text, such as SPARQL. Change that yourself.")
+        say(f"The extension {name} has {old} inside a text, such as a pattern. Check it.")

@@ -60,7 +60,7 @@ def validate(context: click.Context, store: Path | None, format: str) -> None:
 @model_option
 @cluster_option
 def reindex(store: Path | None, model: str | None, cluster: str | None) -> None:
-    """Rebuild the search index from the graph; with --model, embed everything anew."""
+    """Rebuild the search index, with the newest revision of the model or with another model."""
     outcome = rageear.open(store).reindex(model, cluster=cluster)
     say(f"Embedded {counted(outcome.embedded, 'text')}. The store is at version {outcome.version}.")
 
@@ -73,4 +73,4 @@ def forget(student: str, store: Path | None, deleted: bool) -> None:
     """Erase a student from the store's disk. This also deletes its earlier versions."""
     rageear.open(store).forget(student, deleted=deleted)
     say("The student is erased from this store, and its earlier versions are deleted.")
-    say("Backups, exports and source files are yours to clear. Replicas follow at `replicate`.")
+    say("Backups and exports are yours to clear. Replicas follow at `replicate`.")

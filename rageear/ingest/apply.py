@@ -83,7 +83,9 @@ def _languages(draft: Draft) -> Iterator[str]:
 def _rdf_records(
     draft: Draft, inputs: Inputs, options: ImportOptions, report: ImportReport
 ) -> dict[Author, dict[Node, Record]]:
-    files = load_schema(draft, [file.path for _, file in inputs.rdf_files()], options, report)
+    files = load_schema(
+        draft, {f.path: source for source, f in inputs.rdf_files()}, options, report
+    )
     records: defaultdict[Author, dict[Node, Record]] = defaultdict(dict)
     for path, file in files.items():
         author = Author(inputs.paths[path], EXPORT_KIND if file.base_iri else RDF_KIND)

@@ -20,7 +20,7 @@ from rageear.ingest.report import ImportOptions, ImportReport, source_name
 from rageear.querying.results import as_text
 from rageear.rdf.vocabulary import RDF, RG, Node, short
 from rageear.snapshot import Snapshot
-from rageear.store.claims import Author, Claim, Slot, authors
+from rageear.store.claims import EXTENSION, Author, Claim, Slot, authors
 from rageear.store.dataset import Dataset
 from rageear.store.ledger import Ledger
 from rageear.store.withheld import Homes
@@ -28,6 +28,7 @@ from rageear.writing.draft import Draft
 from rageear.writing.problems import describe
 
 _TYPES = {Slot.of(RDF.type, f"={kind}"): name for kind, name in KINDS.items()}
+_TYPES[EXTENSION] = "extension"
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def list_sources(snapshot: Snapshot) -> list[Source]:
         kind = next(filter(None, map(_TYPES.get, entry)), "resource")
         for source in {author.source for author in authors(entry)}:
             counts[source][kind] += 1
-    order = [*KINDS.values(), "resource"]
+    order = [*_TYPES.values(), "resource"]
     return [
         Source(name, {k: own[k] for k in order if k in own}, ledger.sources.changed.get(name))
         for name, own in sorted(counts.items())

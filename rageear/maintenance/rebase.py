@@ -47,7 +47,7 @@ def rebase(draft: Draft, base_iri: str) -> None:
 
 
 def extensions_quoting(schema: Schema, base_iri: str) -> list[str]:
-    """Those with ``base_iri`` inside a text, such as a shape's SPARQL, which is not rewritten."""
+    """Those with ``base_iri`` inside a text, such as a shape's pattern, which is not rewritten."""
     return [
         name
         for name, triples in schema.extensions.items()

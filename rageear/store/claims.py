@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse
 
-from rageear.rdf.vocabulary import DEFAULT, PRIVATE, Graph
+from rageear.rdf.vocabulary import DEFAULT, OWL, PRIVATE, Graph
 
 RDF_KIND = "rdf"
 EXPORT_KIND = "export"
 """The RDF of ``rageear export``, which may hold the edits of another store's stewards."""
+EXTENSION_KIND = "extension"
 
 
 class Slot(NamedTuple):
@@ -58,7 +59,7 @@ class Author(NamedTuple):
 
     @property
     def is_table(self) -> bool:
-        return self.kind not in {RDF_KIND, EXPORT_KIND}
+        return self.kind not in {RDF_KIND, EXPORT_KIND, EXTENSION_KIND}
 
 
 class Claim(NamedTuple):
@@ -99,6 +100,8 @@ class Claims(NamedTuple):
         return tuple(claim for claim in self.claims if claim.author not in authors)
 
 
+EXTENSION = Slot("", str(OWL.imports), "*")
+"""Its claims have no value. They say whose an extension is that has only a file's name."""
 NO_CLAIMS = Claims()
 Entry = dict[Slot, Claims]
 """All claims on one node."""

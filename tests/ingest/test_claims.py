@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import pytest
 
+from ..graphs import PROLOGUE
 from .helpers import (
     FILES,
     ZOOLOGY,
@@ -12,6 +13,7 @@ from .helpers import (
     correct,
     graph,
     of_course,
+    refusal,
     said,
     values,
     vtt,
@@ -259,3 +261,24 @@ def test_claims_move_with_the_store(small, edited, give):
     give("office", "courses", "code,title,prerequisites\nBO200,Botany,")
     assert of_course(small, "BO200", NEEDS) == ["AL100", "CH100"]
     assert "localhost" not in "".join(map(str, small.snapshot().dataset.store))
+
+
+def test_a_former_id_is_not_given_to_another_student(small, edited, folder):
+    small.update('DELETE { ?s ?p "S1" } INSERT { ?s ?p "S9" } WHERE { ?s ?p "S1" }')
+    small.import_files(edited(("S1,", "S9,")))
+
+    (problem,) = refusal(small, folder({"students.csv": "id,name\nS1,Another"}, "law"))
+
+    assert 'the record that is now "S9"' in problem
+
+
+def test_two_sources_may_each_have_an_extension_file_of_one_name(empty, folder):
+    def extend(source, *classes):
+        axioms = "".join(f":{name} rdfs:subClassOf rg:Student ." for name in classes)
+        empty.import_files(folder({"ontology.ttl": PROLOGUE + axioms}, source))
+        return [iri.rpartition("/")[2] for iri in values(empty, "?x rdfs:subClassOf rg:Student")]
+
+    assert extend("arts", "A") == ["A"]
+    assert extend("law", "L") == ["A", "L"]
+    assert extend("law", "M") == ["A", "M"]
+    assert extend("protege", "A", "B") == ["A", "B", "M"]

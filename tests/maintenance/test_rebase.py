@@ -60,6 +60,15 @@ def test_an_extension_moves_and_stays_in_force(empty, folder):
     assert exported(empty) == before
 
 
+def test_the_sparql_in_a_shape_moves_too(empty, folder):
+    shape = f"""<urn:shape> a sh:NodeShape ; sh:targetSubjectsOf <seats> ;
+        sh:sparql [ sh:select "SELECT $this {{ $this <{OLD}seats> 0 }}" ] ."""
+    empty.import_files(folder({"a.ttl": f"{PREFIXES} {shape}"}))
+    empty.rebase(NEW)
+    with pytest.raises(InvalidData):
+        empty.update("INSERT DATA { <room/1> <seats> 0 }")
+
+
 def test_blank_nodes_from_a_file_are_recognised_after_the_move(empty, folder):
     source = folder({"rooms.ttl": "<room/1> <has> [ <seats> 30 ] . [] <near> <room/1> ."})
     empty.import_files(source)

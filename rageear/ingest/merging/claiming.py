@@ -13,7 +13,7 @@ from rageear.errors import Problem
 from rageear.ingest.merging.revision import Conflict, Revision, without_bulk
 from rageear.ingest.records.record import Costly, Record, Stated
 from rageear.ingest.report import ImportOptions, ImportReport
-from rageear.rdf.vocabulary import short
+from rageear.rdf.vocabulary import RG, short
 from rageear.store.claims import (
     NO_CLAIMS,
     RDF_KIND,
@@ -25,6 +25,8 @@ from rageear.store.claims import (
     blank_sets,
 )
 from rageear.store.portable import NOTHING
+
+_KEYS = {Slot.of(key) for key in (RG.code, RG.studentId, RG.planId)}
 
 
 class Claiming:
@@ -92,6 +94,7 @@ class Claiming:
             self._revise(slot, tuple(claim if c is own else c for c in old.claims), make)
         else:
             self._moved.add(slot)
+            self._check_key(slot, claim, old)
             others = old.without(self._author)
             place = self._place(slot, claim, others)
             if place < len(others) and claim.value is None and claim.given != others[-1].given:
@@ -99,6 +102,18 @@ class Claiming:
             self._revise(slot, (*others[:place], claim, *others[place:]), make)
             self._note_order(slot, claim, old.last, is_last=place == len(others))
         return True
+
+    def _check_key(self, slot: Slot, claim: Claim, old: Claims) -> None:
+        """A row finds a record by a former key, which only a source that used it can mean."""
+        if slot in _KEYS and self._author.is_table:
+            keys = self._revision.facts.values(slot)
+            known = {self._revision.ledger.digest(keys), *(other.given for other in old.claims)}
+            if keys and claim.given not in known:
+                self._report.refuse(
+                    self._where(slot),
+                    f"this was the key of the record that is now {short(keys[0].object)}. Use "
+                    "that, or give a new record a code or id that has never been used",
+                )
 
     def _leave(self, slot: Slot) -> None:
         """A field that the record does not state."""

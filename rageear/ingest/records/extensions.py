@@ -2,37 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, Triple
 
 from rageear.errors import InputError
-from rageear.export import Unpacked, unpack
+from rageear.export import Unpacked, extension_graph, unpack
 from rageear.ingest.readers.rdf import read_rdf
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.rdf import iris
 from rageear.rdf.axioms import split_schema
 from rageear.rdf.vocabulary import RG
+from rageear.schema import ontology_iris
+from rageear.store.claims import EXTENSION, EXTENSION_KIND, Author, Claim, Claims, authors
+from rageear.store.portable import NOTHING
 from rageear.writing.draft import Draft
 
 _Extension = tuple[str, list[Triple]]
 
 
 def load_schema(
-    draft: Draft, paths: Sequence[Path], options: ImportOptions, report: ImportReport
+    draft: Draft, sources: Mapping[Path, str], options: ImportOptions, report: ImportReport
 ) -> dict[Path, Unpacked]:
     """Put the files' axioms and shapes in force, and return the rest of each file."""
     extensions: list[_Extension] = []
     files: dict[Path, Unpacked] = {}
-    for path in paths:
+    for path, source in sources.items():
         with report.reading(path.name):
             file = unpack(read_rdf(path, draft.manifest.base_iri))
             axioms, _ = split_schema([quad.triple for quad in file.quads])
             if left_out := set(axioms):
-                file.extensions.setdefault(path.name, []).extend(axioms)
+                known = {**draft.schema.extensions, **dict(extensions)}
+                name = _claim_name(draft, known, path.name, Author(source, EXTENSION_KIND), axioms)
+                file.extensions.setdefault(name, []).extend(axioms)
                 file.quads = [quad for quad in file.quads if quad.triple not in left_out]
             extensions += file.extensions.items()
             files[path] = file
@@ -41,6 +47,28 @@ def load_schema(
     if not (draft.base or options.base_iri):
         _adopt_base_iri(draft, list(files.values()))
     return files
+
+
+def _claim_name(
+    draft: Draft, known: Mapping[str, list[Triple]], file: str, author: Author, axioms: list[Triple]
+) -> str:
+    """An extension without an IRI goes by its file's name, which two sources may both use.
+
+    It replaces another source's only if it defines one of the same terms.
+    """
+    if ontology_iris(axioms):
+        return file
+    ledger, terms = draft.ledger(), {t.subject for t in axioms if isinstance(t.subject, NamedNode)}
+    for name in chain([file], (f"{number}-{file}" for number in count(2))):
+        node = extension_graph(name)
+        owners = authors(ledger.get(node))
+        if not owners or author in owners or any(t.subject in terms for t in known.get(name, ())):
+            break
+    if author not in owners:
+        claims = tuple(Claim(owner, NOTHING, NOTHING, "") for owner in [*sorted(owners), author])
+        ledger.put(node, {EXTENSION: Claims(claims)})
+        draft.must_publish |= ledger.save()
+    return name
 
 
 def _extend(draft: Draft, waiting: list[_Extension], report: ImportReport) -> None:
