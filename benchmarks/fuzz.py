@@ -115,7 +115,7 @@ def _tables(text: str, scratch: Path) -> str:
     report = ImportReport()
     tables = read_tables(path, ImportOptions(), report)
     for cell in {cell for table in tables for row in table.rows for cell in row.cells.values()}:
-        for read in (cells.year, cells.grade, cells.boolean, cells.status, cells.languages):
+        for read in (cells.year, cells.grade, cells.boolean, cells.status, cells.language):
             with suppress(InputError):
                 read(cell)
     return path.suffix + " ".join(sorted({p.message[:20] for p in report.problems + report.notes}))

@@ -7,7 +7,6 @@ from pyoxigraph import Literal
 
 from benchmarks import tenfold
 from benchmarks.measure import command, each, rageear_command, report
-from rageear.recommending.constraints import facets
 from rageear.retrieval.search import DEFAULT_METHOD, METHODS
 
 IN_ONE_QUERY = """
@@ -65,14 +64,16 @@ def recommend(subject):
 
 def _scopes(subject):
     """Filters that leave the shares of the courses nearest to these; and a student, if any."""
-    snapshot = subject.university.snapshot()
-    found, total = facets(snapshot), snapshot.manifest.counts["courses"]
+    catalogue, total = subject.university.catalogue(), subject.university.status().counts["courses"]
+    found = {
+        name: catalogue.facet(f).courses for name, f in catalogue.fields.items() if f.is_filter
+    }
+    credits = found.pop("credits")
     options = [
-        (count / total, {name: value.value})
-        for name in ("discipline", "level", "language")
-        for value, count in sorted(found[name].courses.items(), key=str)
+        (count / total, {name: value})
+        for name, counts in found.items()
+        for value, count in sorted(counts.items())
     ]
-    credits = {float(value.value): count for value, count in found["credits"].courses.items()}
     for most in credits:
         options.append(
             (sum(n for c, n in credits.items() if c <= most) / total, {"max_credits": most})

@@ -8,10 +8,8 @@ from contextlib import suppress
 from pyoxigraph import BlankNode, NamedNode, Triple
 
 from rageear.endpoint.statements import statements
-from rageear.rdf.vocabulary import PREFIXES, RDF, RDFS, RG, RGF, Namespace, Node
+from rageear.rdf.vocabulary import RDF, RDFS, RG, RGF, SCHEMA, Node
 from rageear.recommending.answer import Answer, Blocked, Recommendation
-
-_SCHEMA = Namespace(PREFIXES["schema"])
 
 
 def answer_triples(answer: Answer) -> list[Triple]:
@@ -21,12 +19,12 @@ def answer_triples(answer: Answer) -> list[Triple]:
     triples = statements(
         whole,
         {
-            RDF.type: _SCHEMA.ItemList,
-            _SCHEMA.name: answer.question,
-            _SCHEMA.numberOfItems: len(items),
+            RDF.type: SCHEMA.ItemList,
+            SCHEMA.name: answer.question,
+            SCHEMA.numberOfItems: len(items),
             RGF.weakMatch: answer.weak_match,
-            _SCHEMA.itemListElement: list(items),
-            _SCHEMA.mentions: list(blocked),
+            SCHEMA.itemListElement: list(items),
+            SCHEMA.mentions: list(blocked),
         },
     )
     for item, course in items.items():
@@ -41,9 +39,9 @@ def _item(item: BlankNode, course: Recommendation) -> Iterator[Triple]:
     yield from statements(
         item,
         {
-            RDF.type: _SCHEMA.ListItem,
-            _SCHEMA.position: course.rank,
-            _SCHEMA.item: _node(course.iri),
+            RDF.type: SCHEMA.ListItem,
+            SCHEMA.position: course.rank,
+            SCHEMA.item: _node(course.iri),
             RGF.score: course.score,
             RGF.globalEvidence: course.global_evidence,
             RGF.rankedEvidence: course.ranked_evidence,
@@ -57,12 +55,12 @@ def _item(item: BlankNode, course: Recommendation) -> Iterator[Triple]:
         yield from statements(
             passage,
             {
-                _SCHEMA.position: position,
-                _SCHEMA.item: chunk,
+                SCHEMA.position: position,
+                SCHEMA.item: chunk,
                 RGF.similarity: evidence.similarity,
-                _SCHEMA.startOffset: evidence.start,
-                _SCHEMA.endOffset: evidence.end,
-                _SCHEMA.url: evidence.url,
+                SCHEMA.startOffset: evidence.start,
+                SCHEMA.endOffset: evidence.end,
+                SCHEMA.url: evidence.url,
             },
         )
         yield from statements(lesson, {RDFS.label: evidence.lesson, RG.hasChunk: chunk})
@@ -74,14 +72,14 @@ def _blocked(note: BlankNode, course: Blocked) -> Iterator[Triple]:
     yield from statements(
         note,
         {
-            _SCHEMA.about: _node(course.iri),
-            _SCHEMA.description: course.reasons,
-            _SCHEMA.step: list(steps),
+            SCHEMA.about: _node(course.iri),
+            SCHEMA.description: course.reasons,
+            SCHEMA.step: list(steps),
         },
     )
     yield from _course(course)
     for node, step in steps.items():
-        yield from statements(node, {_SCHEMA.position: step.stage, _SCHEMA.item: _node(step.iri)})
+        yield from statements(node, {SCHEMA.position: step.stage, SCHEMA.item: _node(step.iri)})
 
 
 def _course(course: Recommendation | Blocked) -> list[Triple]:

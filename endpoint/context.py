@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 from urllib.parse import quote
 
@@ -47,6 +49,14 @@ def read_open(
 ) -> T:
     """:func:`read`, for a job whose cost the caller chooses, such as their own SPARQL."""
     return cast(T, _run(Job(job, args, kwargs, writes=False), Lane.OPEN))
+
+
+def read_in_background(
+    job: Callable[Concatenate[Snapshot, P], T], /, *args: P.args, **kwargs: P.kwargs
+) -> Future[T]:
+    """:func:`read_open`, once for each version and set of arguments, whoever waits for it."""
+    work = partial(service().pool.run, Job(job, args, kwargs, writes=False), Lane.OPEN, bool)
+    return service().background.result((job, args, *kwargs.items()), manifest().id, work)
 
 
 def write(job: Callable[Concatenate[University, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:

@@ -7,14 +7,17 @@ from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 from rageear import __version__, settings
+from rageear.catalogue.courses import Course
 from rageear.endpoint.negotiation import RDF
-from rageear.recommending.answer import Answer
+from rageear.fields import FieldKind, Filter
+from rageear.recommending.answer import Answer, json_fields
 from rageear.retrieval.search import DEFAULT_METHOD, METHODS
+from rageear.snapshot import Snapshot
 
 Json = dict[str, Any]
 
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
-_NOT_SENT = {"query", "search"}
+_KINDS = {FieldKind.NUMBER: "number", FieldKind.BOOLEAN: "boolean"}
 _ERRORS = {
     "400": "A parameter is unknown, malformed or past a limit",
     "401": "The token is wrong, or `student` is given without one",
@@ -26,7 +29,11 @@ _ERRORS = {
 }
 
 
-def document(server_url: str) -> Json:
+def filters_of(snapshot: Snapshot) -> list[Filter]:
+    return list(snapshot.schema.fields.filters().values())
+
+
+def document(server_url: str, filters: list[Filter]) -> Json:
     error = _json({"type": "object", "properties": {"error": {"type": "string"}}})
     answer: Json = _json(_schema(Answer)) | {
         media_type: {} for media_type in RDF if media_type != "application/json"
@@ -40,7 +47,7 @@ def document(server_url: str) -> Json:
             **{code: {"description": text, "content": error} for code, text in _ERRORS.items()},
         },
     }
-    fields = _fields()
+    fields = _parameters(filters)
     form = {"type": "object", "required": ["q"], "properties": fields}
     parameters = [
         {
@@ -85,12 +92,18 @@ def document(server_url: str) -> Json:
     }
 
 
-def _fields() -> dict[str, Json]:
+def _parameters(filters: list[Filter]) -> dict[str, Json]:
     def field(kind: str, description: str, **rest: Any) -> Json:
         return {"type": kind, "description": description, **rest}
 
-    def several(description: str) -> Json:
-        return field("array", description, items={"type": "string"})
+    def several(description: str, kind: str = "string") -> Json:
+        return field("array", description, items={"type": kind})
+
+    def of_filter(filter: Filter) -> Json:
+        kind = _KINDS.get(filter.field.kind, "string")
+        if filter.bound or kind == "boolean":
+            return field(kind, filter.description)
+        return several(f"{filter.description} A course needs one of these values.".lstrip(), kind)
 
     most, longest = settings.get("max_top"), settings.get("max_question_characters")
     return {
@@ -98,12 +111,7 @@ def _fields() -> dict[str, Json]:
         "method": field("string", "How to rank", enum=list(METHODS), default=DEFAULT_METHOD),
         "top": field("integer", "How many courses", minimum=1, maximum=most, default=5),
         "passages": field("integer", "Passages for each", minimum=0, maximum=most, default=3),
-        "min_credits": field("number", "The fewest credits", minimum=0),
-        "max_credits": field("number", "The most credits", minimum=0),
-        "discipline": several("A course must be in one of these disciplines, or below one"),
-        "level": several("A course must be at one of these levels"),
-        "language": several("A course must be taught in one of these languages"),
-        "term": several("A course must be offered in one of these terms"),
+        **{filter.name: of_filter(filter) for filter in filters},
         "student": field("string", "Recommend what this student may take. Needs a token"),
         "passed": several("Recommend what someone who has passed these course codes may take"),
         "outside_plan": field("boolean", "Also look outside the student's plan", default=False),
@@ -115,10 +123,18 @@ def _json(schema: Json) -> Json:
     return {"application/json": {"schema": schema}}
 
 
+def _facts() -> dict[str, Any]:
+    """The type of each fact of a course, which the parts of an answer pass on."""
+    getters = {
+        name: value.fget for name, value in vars(Course).items() if isinstance(value, property)
+    }
+    return get_type_hints(Course) | {n: get_type_hints(get)["return"] for n, get in getters.items()}
+
+
 def _schema(kind: Any) -> Json:
-    if is_dataclass(kind):
-        hints = get_type_hints(kind, localns={"Search": object})
-        properties = {name: _schema(hint) for name, hint in hints.items() if name not in _NOT_SENT}
+    if isinstance(kind, type) and is_dataclass(kind):
+        hints = _facts() | get_type_hints(kind, localns={"Search": object})
+        properties = {name: _schema(hints[name]) for name in json_fields(kind)}
         return {"type": "object", "required": list(properties), "properties": properties}
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is UnionType:

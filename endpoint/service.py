@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from pathlib import Path
 
+from rageear.endpoint.background import Background
 from rageear.endpoint.workers.pool import Pool
 from rageear.store.versions import Manifest, Version, Versions
 
@@ -16,6 +17,7 @@ class Service:
         self._versions = Versions(store)
         self._version: Version | None = self._versions.current()
         self.pool = Pool(self._versions.root, workers)
+        self.background = Background()
         self._closed = threading.Event()
         threading.Thread(target=self._tidy, name="rageear-tidy", daemon=True).start()
 
@@ -33,6 +35,7 @@ class Service:
     def close(self) -> None:
         self._closed.set()
         self._version = None
+        self.background.close()
         self.pool.close()
 
     def _tidy(self) -> None:

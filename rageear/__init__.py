@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from rageear._version import VERSION
 from rageear.errors import RageearError
 
 if TYPE_CHECKING:
     from rageear.api import University
 
 __all__ = ["RageearError", "open"]
-__version__ = "0.3.0.dev0"
+__version__ = VERSION
 
 
 def open(path: str | os.PathLike[str] | None = None) -> University:

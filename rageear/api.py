@@ -18,6 +18,7 @@ from rageear.store.versions import Manifest, Versions
 if TYPE_CHECKING:
     from pyoxigraph import Triple
 
+    from rageear.catalogue.model import Catalogue
     from rageear.ingest.report import ImportReport
     from rageear.ingest.sources import Source, Value
     from rageear.maintenance.check import Findings
@@ -65,10 +66,20 @@ class University:
         return self.snapshot().manifest
 
     def recommend(self, question: str, **options: Any) -> Answer:
-        """See :func:`rageear.recommending.recommend.recommend` for the options."""
-        from rageear.recommending.recommend import recommend
+        """The options are the fields of :class:`~rageear.recommending.request.Request`.
 
-        return recommend(self.snapshot(), question, **options)
+        A filter may also be a keyword: ``level="Master"`` is ``filters={"level": "Master"}``.
+        """
+        from rageear.recommending.recommend import recommend
+        from rageear.recommending.request import Request
+
+        return recommend(self.snapshot(), Request.of(question, **options))
+
+    def catalogue(self) -> Catalogue:
+        """The latest version's fields, courses and plans, and each student's standing."""
+        from rageear.catalogue.model import catalogue_of
+
+        return catalogue_of(self.snapshot())
 
     def query(self, sparql: str, /, **arguments: str) -> Solutions | bool | list[Triple]:
         """Run a query, or a query of the library by its name. Student records are visible."""

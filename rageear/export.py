@@ -12,11 +12,10 @@ from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, Triple, serialize
 
 from rageear.rdf.serializing import write_rdf_whole
 from rageear.rdf.triples import TripleIndex
-from rageear.rdf.vocabulary import PREFIXES, PRIVATE, RDF, RG, RGG, Namespace
+from rageear.rdf.vocabulary import DCTERMS, PREFIXES, PRIVATE, RDF, RG, RGG
 from rageear.snapshot import Snapshot
 from rageear.store.dataset import Dataset, in_graph
 
-_DCTERMS = Namespace(PREFIXES["dcterms"])
 _EXPORT = RGG.export
 """Its ``dcterms:source`` is the base IRI of the store that was exported."""
 _EXTENSION_GRAPHS = f"{RGG}extension/"
@@ -35,7 +34,7 @@ def export(snapshot: Snapshot, output: IO[bytes], format: RdfFormat, *, students
 
 
 def _quads(snapshot: Snapshot, *, students: bool) -> Iterator[Quad]:
-    yield Quad(_EXPORT, _DCTERMS.source, NamedNode(snapshot.manifest.base_iri))
+    yield Quad(_EXPORT, DCTERMS.source, NamedNode(snapshot.manifest.base_iri))
     for graph in snapshot.dataset.asserted_graphs(private=students):
         yield from snapshot.dataset.graph(graph)
     for key, triples in snapshot.schema.extensions.items():
@@ -52,7 +51,7 @@ def _private_statements(dataset: Dataset) -> Iterator[Triple]:
     records = {node for kind in kinds for node in dataset.subjects(RDF.type, kind, private=True)}
     for quad in dataset.graph(PRIVATE):
         if quad.subject not in records and dataset.holders(quad.triple) <= {PRIVATE}:
-            yield Triple(PRIVATE, _DCTERMS.hasPart, statement := BlankNode())
+            yield Triple(PRIVATE, DCTERMS.hasPart, statement := BlankNode())
             yield from map(Triple, [statement] * 3, _TERMS, quad.triple)
 
 
@@ -72,7 +71,7 @@ def unpack(quads: list[Quad]) -> Unpacked:
         if isinstance(graph, NamedNode) and graph.value.startswith(_EXTENSION_GRAPHS):
             key = unquote(graph.value.removeprefix(_EXTENSION_GRAPHS))
             file.extensions.setdefault(key, []).append(quad.triple)
-        elif (quad.subject, quad.predicate) == (PRIVATE, _DCTERMS.hasPart):
+        elif (quad.subject, quad.predicate) == (PRIVATE, DCTERMS.hasPart):
             statements.add(quad.object)
         elif quad.subject == _EXPORT and isinstance(quad.object, NamedNode):
             file.base_iri = quad.object.value

@@ -6,7 +6,7 @@ import inspect
 import math
 from collections.abc import Callable, Iterable
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from pyoxigraph import BlankNode, Literal, NamedNode
 
@@ -15,9 +15,9 @@ from rageear.errors import QueryError
 from rageear.rdf.vocabulary import RDF, RG, RGF, XSD, Node, Term, node_named, short
 
 if TYPE_CHECKING:
-    from rageear.retrieval.index import Scope
+    from rageear.retrieval.index import Index, Scope
     from rageear.retrieval.search import Search
-    from rageear.snapshot import Snapshot
+    from rageear.store.dataset import Dataset
 
 SIGNATURES = {
     "search": 'rgf:search(text [, scope] [, "name", value]…)',
@@ -39,11 +39,23 @@ _OPTIONS = ("method", "chunks", "smoothing")
 _NUMBERS = {XSD.integer, XSD.decimal, XSD.double, XSD.float}
 
 
+class Searchable(Protocol):
+    """What the functions need of a version."""
+
+    @property
+    def dataset(self) -> Dataset: ...
+
+    @property
+    def index(self) -> Index: ...
+
+    def search(self, question: str, scope: Scope | None = None, **options: Any) -> Search: ...
+
+
 class Functions:
     """One query's functions. Searches and scopes pass through SPARQL as handles."""
 
-    def __init__(self, snapshot: Snapshot | None) -> None:
-        self._snapshot = snapshot
+    def __init__(self, version: Searchable | None) -> None:
+        self._searchable = version
         self._handles: dict[tuple[object, ...], Any] = {}
         self.searches: dict[Term, Search] = {}
         self._meant: dict[Term, Search] = {}
@@ -142,10 +154,10 @@ class Functions:
             search = self._meant[term] = self.searches.get(term) or self.searches[self.search(term)]
         return search
 
-    def _version(self) -> Snapshot:
-        if self._snapshot is None:
+    def _version(self) -> Searchable:
+        if self._searchable is None:
             raise QueryError("the store is empty.")
-        return self._snapshot
+        return self._searchable
 
 
 class _Among:

@@ -15,6 +15,7 @@ from typing import Any
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from rageear.errors import InputError
+from rageear.fields import Fields
 from rageear.rdf.axioms import split_shapes
 from rageear.rdf.triples import TripleIndex, from_text, mapped, to_text
 from rageear.rdf.vocabulary import OWL, SH, short
@@ -72,6 +73,10 @@ class Schema:
     def single_valued(self) -> frozenset[NamedNode]:
         """The predicates that some shape limits to one value."""
         return self.compiled_shapes.single_valued
+
+    @cached_property
+    def fields(self) -> Fields:
+        return Fields.declared_in(self.ontology, self.shapes)
 
     @cached_property
     def rules(self) -> RuleSet:
@@ -145,6 +150,7 @@ class Schema:
                     f"it imports {imported}, which is not in the store, and nothing is fetched. "
                     "Import that ontology's file first, or remove the import."
                 )
+        _ = self.fields  # which refuses a declaration that cannot work
         check_shapes(self.compiled_shapes)
         if self.rules.contradictions:
             raise InputError(f"the ontology is inconsistent: {self.rules.contradictions[0]}")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cached_property, partial, wraps
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from rageear.functions import Functions
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_REMEMBERED = 512
-
 
 class Snapshot:
     """The graph, index and model of a version, each opened when first needed."""
@@ -31,7 +29,8 @@ class Snapshot:
     def __init__(self, version: Version) -> None:
         self.version = version
         self.manifest = version.manifest
-        self._remembered: dict[Hashable, Any] = {}
+        self.derived: dict[object, Any] = {}
+        """The results of the functions that are marked :func:`per_version`."""
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -92,15 +91,20 @@ class Snapshot:
         with execute.evaluate(self.dataset, functions, text, private=private) as results:
             return list(cast(Iterator[Row], results))
 
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """``compute()``, kept for as long as this version is open. All callers share it."""
-        try:
-            return cast(T, self._remembered[key])
-        except KeyError:
-            if len(self._remembered) >= _REMEMBERED:
-                self._remembered = {}
-            value = self._remembered[key] = compute()
-            return value
+
+def per_version(compute: Callable[[Snapshot], T]) -> Callable[[Snapshot], T]:
+    """Keep a function's result for as long as its version is open. All callers share it.
+
+    The result must not refer to the snapshot, or the version would stay locked after its last use.
+    """
+
+    @wraps(compute)
+    def kept(snapshot: Snapshot) -> T:
+        if compute not in snapshot.derived:
+            snapshot.derived[compute] = compute(snapshot)
+        return cast(T, snapshot.derived[compute])
+
+    return kept
 
 
 def damaged_graph(version: Version, cause: object) -> DamagedVersion:

@@ -6,31 +6,52 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 PARTS = {p.stem: p for p in (ROOT / "rageear").iterdir() if not p.name.startswith(("_", "py."))}
+MODULES = {
+    ".".join([*package, *file.relative_to(ROOT).with_suffix("").parts]).removesuffix(
+        ".__init__"
+    ): file
+    for folder, package in (("rageear", []), ("endpoint", ["rageear"]))
+    for file in (ROOT / folder).rglob("*.py")
+}
 
 
-def imported(node):
-    """The dotted names that ``node`` imports when it runs."""
-    if isinstance(node, ast.ImportFrom):
-        yield from (f"{node.module}.{alias.name}" for alias in node.names)
-    elif isinstance(node, ast.Import):
-        yield from (alias.name for alias in node.names)
-    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
-        for child in ast.iter_child_nodes(node):
-            yield from imported(child)
+def imported(source):
+    """The modules that a source imports anywhere: in functions and for types alone, too."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.ImportFrom):
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (name if name in MODULES else node.module for name in names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+IMPORTS = {name: set(imported(file.read_text("utf-8"))) for name, file in MODULES.items()}
+
+
+def part_of(module):
+    return module.split(".")[1] if module.startswith("rageear.") else None
 
 
 def imports_of(part):
-    files = PARTS[part].rglob("*.py") if PARTS[part].is_dir() else [PARTS[part]]
-    return {name for file in files for name in imported(ast.parse(file.read_text("utf-8")))}
+    return {name for module, names in IMPORTS.items() if part_of(module) == part for name in names}
+
+
+def test_an_import_for_types_alone_is_seen():
+    source = "if TYPE_CHECKING:\n    from rageear.schema import Schema"
+
+    assert list(imported(source)) == ["rageear.schema"]
+
+
+def test_no_modules_import_each_other():
+    order = list(TopologicalSorter(IMPORTS).static_order())
+
+    assert order.index("rageear.querying.execute") < order.index("rageear.snapshot")
 
 
 def test_no_parts_import_each_other():
-    uses = {
-        part: {name.split(".")[1] for name in imports_of(part) if name.startswith("rageear.")}
-        for part in PARTS
-    }
+    uses = {part: set(map(part_of, imports_of(part))) - {part} for part in [*PARTS, "endpoint"]}
 
-    order = list(TopologicalSorter({part: uses[part] - {part} for part in uses}).static_order())
+    order = list(TopologicalSorter(uses).static_order())
 
     assert order.index("store") < order.index("writing") < order.index("api")
 

@@ -8,12 +8,13 @@ from urllib.parse import quote
 
 from flask import Blueprint, Response, request
 
+from rageear.catalogue.students import ListedStudent, find_students
 from rageear.endpoint import context, sign_ins
 from rageear.endpoint.access import from_another_site, level_of
 from rageear.endpoint.pages import session
 from rageear.endpoint.pages.rendering import page, root
-from rageear.endpoint.pages.students import find_students
 from rageear.endpoint.refusal import Refusal
+from rageear.snapshot import Snapshot
 
 routes = Blueprint("adviser", __name__)
 
@@ -25,7 +26,7 @@ def students() -> Response:
     if not session.signed_in():
         return sign_in_page(request.args.get("next", ""), 200)
     wanted = request.args.get("find", "").strip()[:200]
-    found, more = context.read(find_students, wanted)
+    found, more = context.read(_find, wanted)
     return page("students.html", private=True, students=found, more=more, wanted=wanted)
 
 
@@ -55,6 +56,10 @@ def sign_in_page(onward: str, status: int, problem: str | None = None) -> Respon
 
 def here() -> str:
     return f"{request.path}?{quote(request.query_string, safe='%&=+')}"
+
+
+def _find(snapshot: Snapshot, wanted: str) -> tuple[list[ListedStudent], bool]:
+    return find_students(snapshot.dataset, wanted)
 
 
 def _refuse_other_sites() -> None:

@@ -14,6 +14,7 @@ from rageear.endpoint.negotiation import Wish
 from rageear.endpoint.pages import adviser, search, session
 from rageear.endpoint.pages.examples import examples
 from rageear.endpoint.pages.rendering import page, root
+from rageear.endpoint.pages.results import Given, requested
 from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.routes.sparql import answer_query
 from rageear.errors import AccessError, InputError, LimitError
@@ -57,9 +58,9 @@ def console() -> Response:
     """Opens a query, a query of the library, or that of a search. It runs none of them."""
     if search.names_a_student() and not session.signed_in():
         return adviser.sign_in_page(adviser.here(), 403)
-    if question := request.args.get("q", "").strip():
+    if request.args.get("q", "").strip():
         # A search's query is too long for an address, so the search is made again.
-        return _page(context.read(_query_of_search, question, search.options()))
+        return _page(context.read(_query_of_search, search.parameters()))
     if name := request.args.get("example"):
         return _page(library.named(name).source)
     return _page(request.args.get("query") or context.read(_first_query))
@@ -103,8 +104,8 @@ def _page(
     )
 
 
-def _query_of_search(snapshot: Snapshot, question: str, options: dict[str, Any]) -> str:
-    return recommend(snapshot, question, **options).query
+def _query_of_search(snapshot: Snapshot, given: Given) -> str:
+    return recommend(snapshot, requested(snapshot, given)).query
 
 
 def _first_query(snapshot: Snapshot) -> str:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from rageear.curriculum.rules import Course
+from rageear.curriculum.rules import CourseRules
 
 BOX_WIDTH, BOX_HEIGHT = 132, 66
 MOST_COURSES = 24
@@ -19,13 +19,13 @@ _LANE, _GAP, _ROW_GAP, _MARGIN = 6, 14, 46, 2
 class Need(NamedTuple):
     """``kind`` is "required", "choice" (one of several will do) or "together"."""
 
-    first: Course
-    then: Course
+    first: CourseRules
+    then: CourseRules
     kind: str
 
 
 class Box(NamedTuple):
-    course: Course
+    course: CourseRules
     x: float
     y: float
 
@@ -46,37 +46,37 @@ class Drawing:
     """False if courses were left out for space, or arrows because they run in a circle."""
 
 
-Slot = Course | tuple[Need, int]
+Place = CourseRules | tuple[Need, int]
 """A place in a row: a course, or the lane in which a long arrow passes between the courses."""
 
 
-def draw(course: Course) -> Drawing | None:
+def draw(course: CourseRules) -> Drawing | None:
     depths, needs, complete = _levels(course)
     if not needs:
         return None
-    routes: dict[Need, list[Slot]] = {}
-    rows: defaultdict[int, dict[Slot, list[Slot]]] = defaultdict(lambda: defaultdict(list))
+    routes: dict[Need, list[Place]] = {}
+    rows: defaultdict[int, dict[Place, list[Place]]] = defaultdict(lambda: defaultdict(list))
     rows[0][course] = []
     for need in needs:
         lanes = [(need, depth) for depth in range(depths[need.then] + 1, depths[need.first])]
         routes[need] = [need.then, *lanes, need.first]
-        for depth, (below, slot) in enumerate(pairwise(routes[need]), depths[need.then] + 1):
-            rows[depth][slot].append(below)
+        for depth, (below, place) in enumerate(pairwise(routes[need]), depths[need.then] + 1):
+            rows[depth][place].append(below)
 
-    width = max(sum(_width(slot) + _GAP for slot in row) for row in rows.values()) - _GAP
-    centres: dict[Slot, float] = {}
-    tops: dict[Slot, float] = {}
+    width = max(sum(_width(place) + _GAP for place in row) for row in rows.values()) - _GAP
+    centres: dict[Place, float] = {}
+    tops: dict[Place, float] = {}
     for depth, row in sorted(rows.items()):
-        left = _MARGIN + (width + _GAP - sum(_width(slot) + _GAP for slot in row)) / 2
+        left = _MARGIN + (width + _GAP - sum(_width(place) + _GAP for place in row)) / 2
         # Standing above what it leads to keeps most arrows from crossing.
-        for slot in sorted(row, key=lambda slot: fmean([centres[s] for s in row[slot]] or [0])):
-            centres[slot] = left + _width(slot) / 2
-            tops[slot] = _MARGIN + (len(rows) - 1 - depth) * (BOX_HEIGHT + _ROW_GAP)
-            left += _width(slot) + _GAP
+        for place in sorted(row, key=lambda place: fmean([centres[s] for s in row[place]] or [0])):
+            centres[place] = left + _width(place) / 2
+            tops[place] = _MARGIN + (len(rows) - 1 - depth) * (BOX_HEIGHT + _ROW_GAP)
+            left += _width(place) + _GAP
 
     arrows = []
     for need, route in routes.items():
-        points = [(centres[slot], tops[slot]) for slot in reversed(route)]
+        points = [(centres[place], tops[place]) for place in reversed(route)]
         # Arrows into one course land apart, in the order in which they come.
         fellows = sorted(centres[r[1]] for r in routes.values() if r[0] is need.then)
         offset = (fellows.index(centres[route[1]]) + 0.5) / len(fellows) - 0.5
@@ -91,17 +91,17 @@ def draw(course: Course) -> Drawing | None:
     )
 
 
-def _levels(course: Course) -> tuple[dict[Course, int], list[Need], bool]:
+def _levels(course: CourseRules) -> tuple[dict[CourseRules, int], list[Need], bool]:
     """How many rows above ``course`` each of the nearest courses stands, and their arrows."""
     nearest = [course]
     for reached in nearest:
         for need in _needs(reached):
             if need.first not in nearest and len(nearest) < MOST_COURSES:
                 nearest.append(need.first)
-    finished: list[Course] = []
-    entered: set[Course] = set()
+    finished: list[CourseRules] = []
+    entered: set[CourseRules] = set()
 
-    def visit(then: Course) -> None:
+    def visit(then: CourseRules) -> None:
         entered.add(then)
         for need in _needs(then):
             if need.first in nearest and need.first not in entered:
@@ -117,7 +117,7 @@ def _levels(course: Course) -> tuple[dict[Course, int], list[Need], bool]:
     return depths, kept, len(kept) == len(every)
 
 
-def _needs(course: Course) -> Iterator[Need]:
+def _needs(course: CourseRules) -> Iterator[Need]:
     kinds = dict.fromkeys(course.corequisites, "together")
     for requirement in course.requirements:
         forced = requirement.needed >= len(requirement.options) and not requirement.waived_by
@@ -127,8 +127,8 @@ def _needs(course: Course) -> Iterator[Need]:
     return (Need(first, course, kinds[first]) for first in sorted(kinds, key=lambda c: c.code))
 
 
-def _width(slot: Slot) -> int:
-    return BOX_WIDTH if isinstance(slot, Course) else _LANE
+def _width(place: Place) -> int:
+    return BOX_WIDTH if isinstance(place, CourseRules) else _LANE
 
 
 def _path(points: list[tuple[float, float]]) -> str:

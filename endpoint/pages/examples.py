@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from rageear.endpoint.pages.catalogue import Card, cards, lessons_of, lineage, node_of
+from rageear.catalogue.courses import Course, Courses
+from rageear.catalogue.model import catalogue_of
+from rageear.catalogue.nodes import lineage, node_of
 from rageear.ranking.words import informative_words
-from rageear.snapshot import Snapshot
+from rageear.snapshot import Snapshot, per_version
 
 _EXAMPLES = 5
 _LONGEST = 44
@@ -18,26 +20,23 @@ _NO_TOPIC = re.compile(
 )
 
 
+@per_version
 def examples(snapshot: Snapshot) -> list[str]:
     """A few topics from courses in different disciplines, in the catalogue's main language."""
-    return snapshot.remember("pages.examples", lambda: _examples(snapshot))
-
-
-def _examples(snapshot: Snapshot) -> list[str]:
-    offered = [card for card in cards(snapshot).values() if not (card.retired or card.external)]
-    courses = [card for card in offered if not card.unusual_languages]
+    known = catalogue_of(snapshot).courses
+    courses = [c for c in known.all.values() if c.on_offer and c.in_main_language]
     by_discipline = {
-        lineage(snapshot.dataset, node_of(discipline.iri))[0]: card
-        for card in courses
-        for discipline in card.disciplines[:1]
+        lineage(snapshot.dataset, node_of(discipline.iri))[0]: course
+        for course in courses
+        for discipline in course.concepts("discipline")[:1]
     }
     varied = list(by_discipline.values()) if len(by_discipline) >= _EXAMPLES else courses
     chosen = varied[:: max(len(varied) // _EXAMPLES, 1)][:_EXAMPLES]
-    return list(dict.fromkeys(_topic(snapshot, card) for card in chosen))
+    return list(dict.fromkeys(_topic(known, course) for course in chosen))
 
 
-def _topic(snapshot: Snapshot, course: Card) -> str:
-    lessons = lessons_of(snapshot, course.iri).values()
+def _topic(courses: Courses, course: Course) -> str:
+    lessons = courses.lessons_of(course).values()
     return best_title(lesson.title for lesson in lessons if lesson.transcribed) or course.title
 
 

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import threading
-import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from flask import Blueprint, Response, current_app
+from flask import Blueprint, Response
 
+from rageear.catalogue.nodes import Link
 from rageear.endpoint import context
 from rageear.endpoint.pages import session
-from rageear.endpoint.pages.catalogue import Link
 from rageear.endpoint.pages.rendering import page
 from rageear.endpoint.refusal import Refusal
 from rageear.querying import library
 from rageear.rdf.vocabulary import Graph
-from rageear.snapshot import Snapshot
+from rageear.snapshot import Snapshot, per_version
 from rageear.store.dataset import Dataset
 from rageear.store.versions import Manifest, Versions
 from rageear.writing.problems import explain
@@ -27,7 +25,6 @@ routes = Blueprint("health", __name__)
 
 _LISTED = 100
 _PATIENCE_SECONDS = 5
-_RETRY_SECONDS = 600
 
 
 class Listing(NamedTuple):
@@ -47,35 +44,6 @@ class Health:
     external: Listing
 
 
-class Validations:
-    """Validating everything is slow, so it is done once for each version and audience.
-
-    It runs apart from any request, so a caller who hangs up neither stops nor repeats it, and one
-    that failed is not soon tried again.
-    """
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._thread = ThreadPoolExecutor(1, "rageear-validation")
-        self._latest: dict[bool, tuple[str, float, Future[Listing]]] = {}
-
-    def of(self, version: str, start: Callable[[], Listing], *, private: bool) -> Future[Listing]:
-        with self._lock:
-            if private in self._latest:
-                known, started, run = self._latest[private]
-                failed = run.done() and run.exception()
-                retry = failed and time.monotonic() - started > _RETRY_SECONDS
-                if known == version and not retry:
-                    return run
-                run.cancel()
-            run = self._thread.submit(start)
-            self._latest[private] = version, time.monotonic(), run
-            return run
-
-
-_validations = Validations()
-
-
 @routes.get("/data-health")
 def data_health() -> Response:
     private = session.signed_in()
@@ -85,14 +53,8 @@ def data_health() -> Response:
 
 def _findings(*, private: bool) -> Listing | str:
     """What validation found, or why that cannot be said."""
-    detached = current_app.test_request_context()
-
-    def start() -> Listing:
-        with detached:
-            return context.read_open(_validate, private=private)
-
     try:
-        run = _validations.of(context.manifest().id, start, private=private)
+        run = context.read_in_background(_validate, private=private)
         return run.result(_PATIENCE_SECONDS)
     except (TimeoutError, CancelledError):
         return "The data is being validated. Load this page again in a moment."
@@ -116,19 +78,18 @@ def _validate(snapshot: Snapshot, *, private: bool) -> Listing:
     return Listing.of(results, lambda result: (result.severity, explain(result, [dataset], {})))
 
 
-def _health(snapshot: Snapshot) -> Health:
-    def listed(query: str, show: Callable[[Any], Any]) -> Listing:
-        return snapshot.remember(
-            f"pages.{query}", lambda: Listing.of(snapshot.select(library.text(query)), show)
-        )
+@per_version
+def _listings(snapshot: Snapshot) -> tuple[Listing, Listing]:
+    silent = snapshot.select(library.text("lessons-without-transcripts"))
+    external = snapshot.select(library.text("external-prerequisites"))
+    return (
+        Listing.of(silent, lambda r: (r["code"].value, Link(r["lesson"].value, r["title"].value))),
+        Listing.of(external, lambda row: [term.value for term in row]),
+    )
 
+
+def _health(snapshot: Snapshot) -> Health:
     current = snapshot.manifest
     kept = Versions(snapshot.version.folder.parents[1]).history()
-    return Health(
-        versions=[current, *(v for v in kept if current.oldest <= v.number < current.number)],
-        silent=listed(
-            "lessons-without-transcripts",
-            lambda row: (row["code"].value, Link(row["lesson"].value, row["title"].value)),
-        ),
-        external=listed("external-prerequisites", lambda row: [term.value for term in row]),
-    )
+    earlier = (version for version in kept if current.oldest <= version.number < current.number)
+    return Health([current, *earlier], *_listings(snapshot))

@@ -9,7 +9,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode
 
 from rageear.rdf.triples import TripleIndex
 from rageear.rdf.vocabulary import OWL, RDF, RDFS, RG, SKOS, preferred, short
-from rageear.snapshot import Snapshot
+from rageear.snapshot import Snapshot, per_version
 
 _SECTIONS = {
     "Classes": (OWL.Class, RDFS.Class),
@@ -53,10 +53,9 @@ class Reference:
     sections: dict[str, list[Definition]]
 
 
+@per_version
 def reference(snapshot: Snapshot) -> Reference:
-    return snapshot.remember(
-        "pages.reference", lambda: _read(TripleIndex(snapshot.schema.ontology))
-    )
+    return _read(TripleIndex(snapshot.schema.ontology))
 
 
 def _read(index: TripleIndex) -> Reference:

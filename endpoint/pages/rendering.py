@@ -14,6 +14,7 @@ from flask import Blueprint, Response, g, request, send_from_directory
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from rageear import text
 from rageear.endpoint import context
 from rageear.endpoint.pages import wording
 from rageear.endpoint.pages.strip import strip
@@ -100,9 +101,11 @@ _templates = Environment(
 )
 _templates.globals.update(root=root, href=href, strip=strip, asset=_asset_address)
 _templates.filters.update(
-    amount=wording.amount,
+    amount=text.amount,
     clock=clock,
-    counted=wording.counted,
+    counted=text.counted,
+    language_name=text.language_name,
     ordinal=wording.ordinal,
+    sentence=wording.sentence,
     share=wording.share,
 )

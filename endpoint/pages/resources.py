@@ -3,33 +3,23 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
 from pyoxigraph import Literal
 
-from rageear.curriculum.rules import Course
-from rageear.endpoint.pages import drawing, wording
-from rageear.endpoint.pages.catalogue import (
-    Card,
-    Link,
-    cards,
-    cards_of,
-    in_order,
-    lessons_of,
-    lineage,
-    link,
-    links,
-    node_of,
-    number,
-    text,
-)
-from rageear.endpoint.pages.plans import plan_of
+from rageear.catalogue.courses import Course
+from rageear.catalogue.model import Catalogue, catalogue_of
+from rageear.catalogue.nodes import Link, in_order, lineage, link, links, node_of, number, text
+from rageear.catalogue.plans import plan_of
+from rageear.curriculum.rules import CourseRules, rules_of
+from rageear.endpoint.pages import drawing
+from rageear.endpoint.pages.form import in_words
+from rageear.fields import Field, FieldKind
 from rageear.links import video_link, web_link
+from rageear.rdf.triples import closure
 from rageear.rdf.vocabulary import RDF, RG, SKOS, Node, short
-from rageear.recommending.blocked import rules_of
-from rageear.recommending.details import details_of
 from rageear.snapshot import Snapshot
 
 _MOST_STATEMENTS = 500
@@ -38,6 +28,14 @@ _MOST_STATEMENTS = 500
 class View(NamedTuple):
     template: str
     values: dict[str, Any]
+
+
+class Line(NamedTuple):
+    """One value of a field, which may lead to a concept's page or to another site."""
+
+    text: str
+    iri: str | None = None
+    url: str | None = None
 
 
 class Passage(NamedTuple):
@@ -53,7 +51,7 @@ def view_of(snapshot: Snapshot, iri: str) -> View | None:
         node = node_of(iri)
     except ValueError:
         return None
-    if iri in cards(snapshot):
+    if node in catalogue_of(snapshot).courses.all:
         return _course(snapshot, node)
     for kind, view in _VIEWS.items():
         if snapshot.dataset.has(node, RDF.type, kind):
@@ -64,11 +62,12 @@ def view_of(snapshot: Snapshot, iri: str) -> View | None:
 def whole_catalogue(snapshot: Snapshot) -> dict[str, Any]:
     """Every course under each of its disciplines, and the plans."""
     dataset = snapshot.dataset
-    shelves: defaultdict[tuple[Link, ...], list[Card]] = defaultdict(list)
-    courses = [card for card in cards(snapshot).values() if not card.external]
-    for card in courses:
-        for widest in {lineage(dataset, node_of(iri))[:1] for iri, _ in card.disciplines} or [()]:
-            shelves[widest].append(card)
+    shelves: defaultdict[tuple[Link, ...], list[Course]] = defaultdict(list)
+    courses = [c for c in catalogue_of(snapshot).courses.all.values() if not c.external]
+    for course in courses:
+        disciplines = course.concepts("discipline")
+        for widest in {lineage(dataset, node_of(iri))[:1] for iri, _ in disciplines} or [()]:
+            shelves[widest].append(course)
     return {
         "shelves": sorted(shelves.items(), key=lambda s: (not s[0], [d.title for d in s[0]])),
         "count": len(courses),
@@ -77,14 +76,11 @@ def whole_catalogue(snapshot: Snapshot) -> dict[str, Any]:
 
 
 def _course(snapshot: Snapshot, node: Node) -> View:
-    dataset, rules, known = snapshot.dataset, rules_of(snapshot), cards(snapshot)
-    course, details = rules.courses[node], details_of(snapshot, node)
+    dataset, rules, catalogue = snapshot.dataset, rules_of(snapshot), catalogue_of(snapshot)
+    course = rules.courses[node]
 
-    def card(other: Course) -> Card:
-        return known[other.node.value if other.node else ""]
-
-    def listed(others: list[Course] | set[Course]) -> list[Card]:
-        return cards_of(snapshot, [o.node for o in others if o.node and o is not course])
+    def listed(others: Iterable[CourseRules]) -> list[Course]:
+        return catalogue.courses.among(node_of(o.facts.iri) for o in others if o is not course)
 
     leads_to = [
         other
@@ -96,17 +92,11 @@ def _course(snapshot: Snapshot, node: Node) -> View:
     plans = {plan for entry in entries for plan in dataset.subjects(RG.hasEntry, entry)}
     picture = drawing.draw(course)
     values = {
-        "course": card(course),
-        "description": text(dataset, node, RG.description),
-        "url": details.url,
-        "provider": text(dataset, node, RG.provider),
-        "licence": text(dataset, node, RG.licence),
-        "terms": sorted(term.value for term in dataset.objects(node, RG.offeredIn)),
-        "languages": [wording.language_name(tag) for tag in card(course).languages],
-        "lessons": list(lessons_of(snapshot, node.value).values()),
+        "course": course.facts,
+        "lines": _lines(catalogue, course.facts),
+        "lessons": list(catalogue.courses.lessons_of(course.facts).values()),
         "requirements": sorted(map(str, course.requirements)),
         "credits_needed": course.credits_needed,
-        "to_check": details.to_check,
         "corequisites": listed(course.corequisites),
         "excludes": listed(course.excludes),
         "equivalents": listed(course.same),
@@ -117,7 +107,7 @@ def _course(snapshot: Snapshot, node: Node) -> View:
         and {
             "size": (picture.width, picture.height),
             "box": (drawing.BOX_WIDTH, drawing.BOX_HEIGHT),
-            "boxes": [(card(box.course), box.x, box.y) for box in picture.boxes],
+            "boxes": [(box.course.facts, box.x, box.y) for box in picture.boxes],
             "arrows": [(arrow.need.kind, arrow.path) for arrow in picture.arrows],
             "complete": picture.complete,
         },
@@ -125,24 +115,40 @@ def _course(snapshot: Snapshot, node: Node) -> View:
     return View("course.html", values | {"json_ld": _json_ld(values)})
 
 
+def _lines(catalogue: Catalogue, course: Course) -> list[tuple[Field, list[Line]]]:
+    """Each field that the course states."""
+
+    def line(field: Field, value: Any) -> Line:
+        if isinstance(value, Link):
+            return Line(value.title, iri=value.iri)
+        url = web_link(value) if field.kind is FieldKind.ADDRESS else None
+        return Line(in_words(field, value), url=url)
+
+    fields = (catalogue.fields[name] for name in course.values)
+    return [
+        (field, [line(field, value) for value in course.values[field.name]]) for field in fields
+    ]
+
+
 def _json_ld(values: dict[str, Any]) -> dict[str, Any]:
     """The course in schema.org's terms, which search engines read."""
-    course: Card = values["course"]
+    course: Course = values["course"]
+    provider, licence = (course.fields.get(name, [""])[0] for name in ("provider", "licence"))
     fields = {
         "@context": "https://schema.org",
         "@type": "Course",
         "@id": course.iri if ":" in course.iri else None,
         "name": course.title,
         "courseCode": course.code,
-        "description": values["description"],
-        "url": values["url"],
+        "description": course.description,
+        "url": course.url,
         "numberOfCredits": course.credits,
         "educationalLevel": course.levels,
         "inLanguage": course.languages,
-        "about": [{"@type": "DefinedTerm", "name": title} for _, title in course.disciplines],
-        "provider": values["provider"] and {"@type": "Organization", "name": values["provider"]},
-        "license": values["licence"],
-        "coursePrerequisites": values["requirements"] + values["to_check"],
+        "about": [{"@type": "DefinedTerm", "name": name} for name in course.disciplines],
+        "provider": provider and {"@type": "Organization", "name": provider},
+        "license": licence,
+        "coursePrerequisites": [*values["requirements"], *course.conditions],
         "hasPart": [
             {"@type": "LearningResource", "name": lesson.title, "position": lesson.place}
             for lesson in values["lessons"]
@@ -159,8 +165,9 @@ def _lesson(snapshot: Snapshot, node: Node, marked: str | None = None) -> View:
         start = number(dataset, chunk, RG.start)
         words = text(dataset, chunk, RG.text)
         passages.append(Passage(chunk.value, words, start, video_link(video, start)))
-    courses = cards_of(snapshot, dataset.subjects(RG.hasLesson, node))
-    siblings = lessons_of(snapshot, courses[0].iri) if courses else {}
+    known = catalogue_of(snapshot).courses
+    courses = known.among(dataset.subjects(RG.hasLesson, node))
+    siblings = known.lessons_of(courses[0]) if courses else {}
     place = siblings[str(node)].place if courses else 0
     by_place = {lesson.place: lesson for lesson in siblings.values()}
     values = {
@@ -183,23 +190,27 @@ def _chunk(snapshot: Snapshot, node: Node) -> View:
 
 
 def _plan(snapshot: Snapshot, node: Node) -> View:
-    return View("plan.html", {"plan": plan_of(snapshot, node)})
+    return View(
+        "plan.html", {"plan": plan_of(snapshot.dataset, catalogue_of(snapshot).courses, node)}
+    )
 
 
-def _discipline(snapshot: Snapshot, node: Node) -> View:
-    dataset = snapshot.dataset
-    family = [node]
-    for concept in family:
-        family += (
-            other for other in dataset.subjects(SKOS.broader, concept) if other not in family
-        )
-    courses = [course for concept in family for course in dataset.subjects(RG.discipline, concept)]
-    values = {
-        "lineage": lineage(dataset, node),
-        "narrower": links(dataset, dataset.subjects(SKOS.broader, node)),
-        "courses": cards_of(snapshot, courses),
-    }
-    return View("discipline.html", values)
+def _concept(snapshot: Snapshot, node: Node) -> View:
+    """A discipline, or a value of any other field with a hierarchy, and its courses."""
+    dataset, catalogue = snapshot.dataset, catalogue_of(snapshot)
+    family = closure([node], lambda concept: dataset.subjects(SKOS.broader, concept))
+    for field in catalogue.fields.values():
+        courses = [c for concept in family for c in dataset.subjects(field.predicate, concept)]
+        is_own = field.range != SKOS.Concept and dataset.has(node, RDF.type, field.range)
+        if field.kind is FieldKind.CONCEPT and (courses or is_own):
+            values = {
+                "field": field.label,
+                "lineage": lineage(dataset, node),
+                "narrower": links(dataset, dataset.subjects(SKOS.broader, node)),
+                "courses": catalogue.courses.among(courses),
+            }
+            return View("concept.html", values)
+    return _statements(snapshot, node)
 
 
 def _statements(snapshot: Snapshot, node: Node) -> View:
@@ -229,5 +240,5 @@ _VIEWS: dict[Node, Callable[[Snapshot, Node], View]] = {
     RG.Lesson: _lesson,
     RG.Chunk: _chunk,
     RG.StudyPlan: _plan,
-    RG.Discipline: _discipline,
+    SKOS.Concept: _concept,
 }

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
-from typing import Any
 from urllib.parse import urlencode
 
 from flask import Blueprint, Response, request
@@ -12,42 +10,31 @@ from markupsafe import Markup
 
 from rageear import settings
 from rageear.endpoint import context
-from rageear.endpoint.options import OFF, RECOMMEND_OPTIONS, recommend_options
+from rageear.endpoint.options import OPTIONS
 from rageear.endpoint.pages import adviser, session
+from rageear.endpoint.pages.form import Choice, Form
 from rageear.endpoint.pages.rendering import fragment, page, root
-from rageear.endpoint.pages.results import Choice, Form, gather
-from rageear.errors import InputError
+from rageear.endpoint.pages.results import Given, gather
+from rageear.endpoint.pages.wording import sentence
+from rageear.fields import FieldKind
 
 routes = Blueprint("search", __name__)
 
-_PARAMETERS = ("q", *RECOMMEND_OPTIONS, "beginner")
-_LIMITS = {
-    "discipline": "{}",
-    "level": "{}",
-    "language": "In {}",
-    "term": "{}",
-    "min_credits": "At least {} credits",
-    "max_credits": "At most {} credits",
-    "passed": "Passed {}",
-    "beginner": "No courses passed",
-    "outside_plan": "Also outside the plan",
-}
+_SWITCHES = {"beginner": "No courses passed", "outside_plan": "Also outside the plan"}
+_OFF = ("false", "0", "off", "no")
+_BOUNDS = {"min": "At least ", "max": "At most ", "": ""}
 _MORE = 5
-
-Given = dict[str, list[str]]
 
 
 @routes.get("/")
 def search() -> Response:
-    given = _given()
     private = names_a_student()
     if private and not session.signed_in():
         return adviser.sign_in_page(adviser.here(), 403)
-    question = given.get("q", [""])[0]
-    try:
-        results = context.read(gather, question, options())
-    except InputError as error:
-        results = replace(context.read(gather, "", {}), problem=str(error))
+    results = context.read(gather, given := parameters())
+    known = ("q", *results.form.filters, *OPTIONS, "beginner")
+    given = {name: given[name] for name in known if name in given}
+    limits = [name for name in (*results.form.filters, "passed", *_SWITCHES) if name in given]
     shown = len(results.matches)
     has_more = _MORE <= shown <= settings.get("max_top") - _MORE and shown % _MORE == 0
     return page(
@@ -55,13 +42,13 @@ def search() -> Response:
         400 if results.problem else 200,
         private=private,
         results=results,
-        question=question,
+        question=given.get("q", [""])[0],
         longest=settings.get("max_question_characters"),
         given=given,
         ticks=partial(_ticks, given),
-        in_force=_in_force(given, results.form),
+        in_force=_in_force(given, limits, results.form),
         changed=lambda **values: _address(given | values),
-        unfiltered=_address({name: given[name] for name in given if name not in _LIMITS}),
+        unfiltered=_address({name: given[name] for name in given if name not in limits}),
         more=has_more and f"{_address(given | {'top': [str(shown + _MORE)]})}#rank-{shown}",
         sparql=_address(given, "/console"),
     )
@@ -71,20 +58,12 @@ def names_a_student() -> bool:
     return any(value.strip() for value in request.args.getlist("student"))
 
 
-def options() -> dict[str, Any]:
-    """The keywords of ``recommend`` that the address asks for."""
-    found = recommend_options(request.args)
-    if "beginner" in _given():
-        found.setdefault("passed", [])
-    return found
-
-
-def _given() -> Given:
-    """The search's parameters, without the blanks that a form sends, and each code apart."""
-    given = {name: request.args.getlist(name) for name in _PARAMETERS}
+def parameters() -> Given:
+    """Those of the address, without the blanks that a form sends, and with each code apart."""
+    given = {name: request.args.getlist(name) for name in (*request.args, "passed", *_SWITCHES)}
     given["passed"] = ",".join(given["passed"]).replace(";", ",").split(",")
-    for switch in ("beginner", "outside_plan"):
-        given[switch] = [v for v in given[switch] if v.lower() not in OFF]
+    for switch in _SWITCHES:
+        given[switch] = [v for v in given[switch] if v.lower() not in _OFF]
     stripped = {name: [v.strip() for v in values if v.strip()] for name, values in given.items()}
     return {name: list(dict.fromkeys(values)) for name, values in stripped.items() if values}
 
@@ -94,18 +73,30 @@ def _ticks(given: Given, name: str, choices: list[Choice]) -> Markup:
     return fragment("ticks.html", name=name, choices=tuple(choices), ticked=ticked)
 
 
-def _in_force(given: Given, form: Form) -> list[tuple[str, str]]:
+def _in_force(given: Given, limits: list[str], form: Form) -> list[tuple[str, str]]:
     """Each limit in words, and the address of the search without it."""
-    limits = []
-    for name in (name for name in _LIMITS if name in given):
-        labels = {choice.value: choice.label for choice in form.choices.get(name, ())}
+    chips = []
+    for name in limits:
         # One link for each of many values would make a page that grows with their square.
         groups = [given[name]] if len(given[name]) > _MORE else [[v] for v in given[name]]
         for group in groups:
-            words = _LIMITS[name].format(", ".join(labels.get(value, value) for value in group))
             rest = [value for value in given[name] if value not in group]
-            limits.append((words, _address(given | {name: rest})))
-    return limits
+            chips.append((_in_words(name, group, form), _address(given | {name: rest})))
+    return chips
+
+
+def _in_words(name: str, values: list[str], form: Form) -> str:
+    if name not in form.filters:
+        return _SWITCHES.get(name) or f"Passed {', '.join(values)}"
+    _, field, bound = form.filters[name]
+    choices = (c for control in form.controls if control.field == field for c in control.choices)
+    labels = {choice.value: choice.label for choice in choices}
+    listed = ", ".join(labels.get(value, value) for value in values)
+    if field.kind is FieldKind.NUMBER:
+        return f"{_BOUNDS[bound]}{listed} {field.label}"
+    if field.kind is FieldKind.BOOLEAN:
+        return f"{sentence(field.label)}: {listed}"
+    return f"In {listed}" if field.kind is FieldKind.LANGUAGE else listed
 
 
 def _address(given: Given, path: str = "/") -> str:

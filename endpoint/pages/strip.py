@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from rageear.endpoint.pages.catalogue import Lesson
+from rageear.catalogue.courses import Lesson
 
 _PITCH, _FLOOR, _LOWEST, _HEIGHT = 60, 38, 5, 54
 _MOST_NUMBERED = 14

@@ -1,14 +1,13 @@
-"""Numbers, orders and excerpts as a reader wants them. Pure functions."""
+"""Shares, places and excerpts as a reader wants them. Pure functions."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from rageear.chunking import UNSPACED
-from rageear.ranking.words import informative_words
+from rageear.ranking.words import informative_words, stem
 
 _EXCERPT = 280
 _MOST_TRIED = 30
@@ -17,8 +16,8 @@ _LEAD = 110
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SENTENCE_START = re.compile(r"[.?!؟] |[。！？]")
-_REST = re.compile(r"\w{0,3}\b")
-_ENDING = re.compile(r"(?<=\w{4})(?:ing|ies|ed|es|s|y)$")
+_REST = re.compile(r"\w*")
+_LONGEST_ENDING = 3
 
 
 class Piece(NamedTuple):
@@ -26,18 +25,9 @@ class Piece(NamedTuple):
     marked: bool
 
 
-def natural_order(text: str) -> list[tuple[str, int, str]]:
-    """A sort key that puts CS2 before CS10, and 6.0002 before 6.001."""
-    runs = re.findall(r"([^0-9]*)([0-9]*)", text.casefold())
-    return [(rest, 0 if digits.startswith("0") else len(digits), digits) for rest, digits in runs]
-
-
-def amount(value: float) -> str:
-    return f"{value:,.2f}".rstrip("0").rstrip(".")
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{amount(count)} {noun if count == 1 else noun + 's'}"
+def sentence(text: str) -> str:
+    """With a capital first, and the rest as it is."""
+    return text[:1].upper() + text[1:]
 
 
 def share(fraction: float) -> str:
@@ -49,20 +39,9 @@ def ordinal(place: int) -> str:
     return f"{place}{suffixes.get(place % 10, 'th')}"
 
 
-@lru_cache(maxsize=256)
-def language_name(tag: str) -> str:
-    """``pt-BR`` is "Portuguese (BR)". An unknown tag stays as it is."""
-    from iso639 import Lang, is_language
-
-    code, _, variety = tag.partition("-")
-    if not is_language(code, ("pt1", "pt3")):
-        return tag
-    return f"{Lang(code).name} ({variety})" if variety else str(Lang(code).name)
-
-
 def stems(question: str) -> list[str]:
-    """The question's informative words, without their English endings."""
-    return list(dict.fromkeys(_ENDING.sub("", word) for word in informative_words(question)))[:20]
+    """How the question's informative words begin, by the rule that the index cuts them with."""
+    return list(dict.fromkeys(map(stem, informative_words(question))))[:20]
 
 
 def excerpt(text: str, stems: Iterable[str]) -> list[Piece]:
@@ -72,7 +51,7 @@ def excerpt(text: str, stems: Iterable[str]) -> list[Piece]:
 
     def variety(start: int) -> int:
         return len(
-            {stem for first, last, stem in found if start <= first and last < start + length - 30}
+            {word for first, last, word in found if start <= first and last < start + length - 30}
         )
 
     starts = [0, *(_start_before(text, first) for first, *_ in found[:_MOST_TRIED])]
@@ -92,14 +71,16 @@ def excerpt(text: str, stems: Iterable[str]) -> list[Piece]:
 def _occurrences(text: str, stems: Iterable[str]) -> Iterator[tuple[int, int, str]]:
     """Compiling a pattern for each question would cost more than all of this searching."""
     lower = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
-    for stem in stems:
-        first = -1
-        while (first := lower.find(stem, first + 1)) >= 0:
-            last = first + len(stem)
-            if _UNSPACED.match(stem):
-                yield first, last, stem
+    for start in stems:
+        first, letters = -1, start.removesuffix("y")  # "study" is the stem of "studies"
+        while (first := lower.find(letters, first + 1)) >= 0:
+            last = first + len(letters)
+            if _UNSPACED.match(start):
+                yield first, last, start
             elif not lower[first - 1 : first].isalnum() and (rest := _REST.match(lower, last)):
-                yield first, rest.end(), stem
+                is_inflected = start == letters and len(rest[0]) <= _LONGEST_ENDING
+                if is_inflected or stem(lower[first : rest.end()]) == start:
+                    yield first, rest.end(), start
 
 
 def _start_before(text: str, position: int) -> int:

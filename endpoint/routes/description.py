@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 from flask import Blueprint, Response, jsonify, request
@@ -15,15 +15,12 @@ from rageear.endpoint.caching import versioned
 from rageear.endpoint.negotiation import HTML, RDF, Wish
 from rageear.endpoint.statements import SD, VOID, statements
 from rageear.functions import SIGNATURES
-from rageear.rdf.vocabulary import PREFIXES, RDFS, RG, RGF, XSD, Namespace
+from rageear.rdf.vocabulary import DCTERMS, PREFIXES, RDFS, RG, RGF, XSD, Namespace
 from rageear.rdf.vocabulary import RDF as RDF_TERMS
-
-if TYPE_CHECKING:
-    from rageear.snapshot import Snapshot
+from rageear.snapshot import Snapshot, per_version
 
 routes = Blueprint("description", __name__)
 
-_DCTERMS = Namespace(PREFIXES["dcterms"])
 _FORMATS = Namespace("http://www.w3.org/ns/formats/")
 _RDF_FORMATS = [_FORMATS[name] for name in ("Turtle", "N-Triples", "JSON-LD", "RDF_XML")]
 _TABLE_FORMATS = [_FORMATS[f"SPARQL_Results_{name}"] for name in ("JSON", "XML", "CSV", "TSV")]
@@ -39,7 +36,7 @@ def health() -> Response:
 
 @routes.get("/openapi.json")
 def api() -> Response:
-    return jsonify(openapi.document(request.script_root or "/"))
+    return jsonify(openapi.document(request.script_root or "/", context.read(openapi.filters_of)))
 
 
 @routes.get("/.well-known/void")
@@ -103,7 +100,7 @@ def _void(snapshot: Snapshot, root: str, media_type: str) -> Body:
     """Counted over the public graphs only, whoever asks."""
     manifest = snapshot.manifest
     dataset = NamedNode(f"{manifest.base_iri}.well-known/void#dataset")
-    classes, properties = snapshot.remember("void", lambda: _partitions(snapshot))
+    classes, properties = _partitions(snapshot)
     example = next(snapshot.dataset.match(None, RDF_TERMS.type, RG.Course), None)
     triples = statements(
         NamedNode(f"{root}.well-known/void"),
@@ -116,8 +113,8 @@ def _void(snapshot: Snapshot, root: str, media_type: str) -> Body:
         dataset,
         {
             RDF_TERMS.type: VOID.Dataset,
-            _DCTERMS.title: "Courses, their lessons and what is said in them",
-            _DCTERMS.modified: Literal(manifest.created, datatype=XSD.dateTime),
+            DCTERMS.title: "Courses, their lessons and what is said in them",
+            DCTERMS.modified: Literal(manifest.created, datatype=XSD.dateTime),
             VOID.sparqlEndpoint: NamedNode(f"{root}sparql"),
             VOID.uriSpace: manifest.base_iri,
             VOID.vocabulary: [NamedNode(PREFIXES[name]) for name in ("rg", "skos", "schema")],
@@ -138,6 +135,7 @@ def _void(snapshot: Snapshot, root: str, media_type: str) -> Body:
     return rdf_body(triples, media_type)
 
 
+@per_version
 def _partitions(snapshot: Snapshot) -> tuple[dict[NamedNode, int], dict[NamedNode, int]]:
     classes, properties = (
         {

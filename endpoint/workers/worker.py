@@ -11,6 +11,7 @@ from rageear.api import University
 from rageear.endpoint.workers.messages import Bug, Channel, Failure, Job, Outdated
 from rageear.errors import RageearError
 from rageear.recommending.recommend import recommend
+from rageear.recommending.request import Request
 from rageear.snapshot import Snapshot
 
 _IDLE_SECONDS = 0.5
@@ -26,7 +27,7 @@ class Worker:
     def serve(self, channel: Channel, *, warm_up: bool) -> NoReturn:
         """Say that this process is ready, and answer jobs until the server hangs up."""
         if warm_up:  # or the first caller's job would be judged slow
-            self._answer(Job(recommend, ("warm up",), {"top": 1}, writes=False))
+            self._answer(Job(recommend, (Request("warm up", top=1),), {}, writes=False))
         channel.send(os.getpid())
         while True:
             while not channel.has_message(_IDLE_SECONDS):

@@ -8,7 +8,8 @@ import click
 
 import rageear
 from rageear.cli.options import store_option, text_or_json_option
-from rageear.cli.output import counted, say, say_json, say_table
+from rageear.cli.output import say, say_json, say_table
+from rageear.text import counted
 
 _HISTORY = ("number", "created", "summary", "added", "removed", "model", "counts")
 _PROBLEMS_SHOWN = 20

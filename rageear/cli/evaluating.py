@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 
 import rageear
 from rageear import settings
+from rageear.cli.filters import WithFilters, filter_option
 from rageear.cli.options import store_option, text_or_json_option
-from rageear.cli.output import counted, say, say_json, say_table
+from rageear.cli.output import say, say_json, say_table
 from rageear.errors import ModelError
+from rageear.text import counted
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _RUN_DEPTH = 10
@@ -28,19 +30,14 @@ def _study_options(command: Callable[..., None]) -> Callable[..., None]:
             default=["metadata", "sump", "ragear", "hybrid"],
             help="Only this method; may be repeated. By default, all four.",
         ),
-        click.option("--min-credits", type=float),
-        click.option("--max-credits", type=float),
-        *(
-            click.option(f"--{name}", multiple=True, help="As for recommend.")
-            for name in ("discipline", "level", "language", "term")
-        ),
+        filter_option,
     ]
     for option in reversed(options):
         command = option(command)
     return command
 
 
-@click.command()
+@click.command(cls=WithFilters)
 @click.argument("questions", type=_FILE)
 @click.argument("qrels", type=_FILE, required=False)
 @_study_options
@@ -64,7 +61,7 @@ def evaluate(
     relevant: int | None,
     output: Path | None,
     format: str,
-    **filters: Any,
+    filters: dict[str, list[str]],
 ) -> None:
     """Compare the ranking methods on graded questions.
 
@@ -82,11 +79,7 @@ def evaluate(
         output.mkdir(parents=True, exist_ok=True)
     found = runs.run_methods(snapshot, asked, methods, _RUN_DEPTH, filters)
     results = study.analyse(found, graded, courses, relevant) if graded else None
-    scope = "".join(
-        f"; {name.replace('_', ' ')}: {', '.join(value) if isinstance(value, tuple) else value}"
-        for name, value in filters.items()
-        if value not in (None, ())
-    )
+    scope = "".join(f"; {re.sub('[-_]', ' ', n)}: {', '.join(v)}" for n, v in filters.items())
     about = [
         f"{questions.name}; version {snapshot.manifest.number}; {snapshot.manifest.model}{scope}.",
         f"Weak matches: {len(found.weak):,} of {counted(len(asked), 'question')}.",
@@ -102,7 +95,7 @@ def evaluate(
         say_table(table.header, table.rows)
 
 
-@click.command()
+@click.command(cls=WithFilters)
 @click.argument("questions", type=_FILE)
 @click.argument("qrels", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--endpoint", required=True, metavar="URL", help="An OpenAI-compatible base URL.")
@@ -125,7 +118,7 @@ def judge(
     timeout: int,
     compare: Path | None,
     unlisted_is_zero: bool,
-    **filters: Any,
+    filters: dict[str, list[str]],
 ) -> None:
     """Have a model grade the methods' top courses, and write the grades to QRELS.
 

@@ -13,8 +13,9 @@ import click
 import rageear
 from rageear.cli import recommending
 from rageear.cli.options import cluster_option, dry_run_option, model_option, pairs, store_option
-from rageear.cli.output import counted, say
+from rageear.cli.output import say
 from rageear.errors import InputError
+from rageear.text import counted
 
 if TYPE_CHECKING:
     from rageear.ingest.report import ImportReport

@@ -30,8 +30,3 @@ def say_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     say(texts[0], bold=True)
     if rows:
         say("\n".join(texts[1:]))
-
-
-def counted(number: int, noun: str) -> str:
-    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
-    return f"{number:,} {noun if number == 1 else plural}"

@@ -11,8 +11,9 @@ import click
 
 import rageear
 from rageear.cli.options import dry_run_option, pairs, store_option
-from rageear.cli.output import counted, say, say_table
+from rageear.cli.output import say, say_table
 from rageear.errors import InputError
+from rageear.text import counted
 
 _TABLE_FORMATS = ["table", "json", "xml", "csv", "tsv"]
 _RDF_FORMATS = ["turtle", "jsonld", "rdfxml", "ntriples", "trig", "nquads"]

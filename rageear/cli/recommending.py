@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import rageear
+from rageear.cli.filters import WithFilters, filter_option
 from rageear.cli.options import store_option, text_or_json_option
-from rageear.cli.output import counted, say, say_json
+from rageear.cli.output import say, say_json, say_table
 from rageear.links import clock
+from rageear.text import counted
 
 if TYPE_CHECKING:
     from rageear.recommending.answer import Answer, Blocked, Recommendation
@@ -20,22 +22,17 @@ if TYPE_CHECKING:
 _EXCERPT = 300
 
 
-@click.command()
+@click.command(cls=WithFilters)
 @click.argument("question", nargs=-1, required=True)
 @store_option
 @click.option("--method", help="hybrid (the default), ragear, sump or metadata.")
 @click.option("--top", default=5, show_default=True, help="How many courses.")
 @click.option("--passages", default=3, show_default=True, help="How many passages for each.")
-@click.option("--min-credits", type=float)
-@click.option("--max-credits", type=float)
-@click.option("--discipline", multiple=True, help="Narrower disciplines count too.")
-@click.option("--level", multiple=True)
-@click.option("--language", multiple=True, help="A tag such as en.")
-@click.option("--term", multiple=True, help="Only courses that run in this term.")
+@filter_option
 @click.option("--student", metavar="ID", help="Only what this student may take.")
 @click.option("--passed", multiple=True, metavar="CODE,CODE", help="Only what these passes allow.")
 @click.option("--outside-plan", is_flag=True, help="Also courses outside the student's plan.")
-@click.option("--show-query", is_flag=True, help="Print the SPARQL that ran.")
+@click.option("--show-query", is_flag=True, help="Print one SPARQL query that gives the same.")
 @text_or_json_option
 def recommend(
     question: tuple[str, ...],
@@ -45,10 +42,7 @@ def recommend(
     format: str,
     **options: Any,
 ) -> None:
-    """Rank the courses for what a student wants to learn.
-
-    Give --discipline, --level, --language or --term more than once to accept any of the values.
-    """
+    """Rank the courses for what a student wants to learn."""
     answer = rageear.open(store).recommend(" ".join(question), passed=passed or None, **options)
     if format == "json":
         say_json(answer.to_json() | ({"query": answer.query} if show_query else {}))
@@ -56,6 +50,25 @@ def recommend(
     if show_query:
         say(answer.query + "\n")
     say_answer(answer)
+
+
+@click.command()
+@store_option
+def fields(store: Path | None) -> None:
+    """List the fields of a course: the columns that can be imported, and the filters."""
+    from rageear.rdf.vocabulary import short
+
+    catalogue = rageear.open(store).catalogue()
+    rows = [
+        [
+            name,
+            field.kind,
+            ", ".join(filter.name for filter in field.filters()),
+            short(field.predicate),
+        ]
+        for name, field in catalogue.fields.items()
+    ]
+    say_table(["Column", "Kind", "Filters", "Property"], rows)
 
 
 def say_answer(answer: Answer) -> None:
@@ -74,7 +87,7 @@ def say_answer(answer: Answer) -> None:
         say()
     for field, count in answer.unstated.items():
         if count:
-            say(f"Left out: {counted(count, 'course')} with no stated {field}.")
+            say(f"Left out: {counted(count, 'course')} with no stated {field.replace('_', ' ')}.")
 
 
 def _say_course(course: Recommendation) -> None:

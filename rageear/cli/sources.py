@@ -13,7 +13,8 @@ import click
 import rageear
 from rageear.cli.importing import say_report
 from rageear.cli.options import dry_run_option, store_option, text_or_json_option
-from rageear.cli.output import counted, say, say_json, say_table
+from rageear.cli.output import say, say_json, say_table
+from rageear.text import counted
 
 if TYPE_CHECKING:
     from rageear.ingest.sources import Value

@@ -10,7 +10,8 @@ import click
 import rageear
 from rageear import settings
 from rageear.cli.options import cluster_option, model_option, store_option, text_or_json_option
-from rageear.cli.output import counted, say, say_json
+from rageear.cli.output import say, say_json
+from rageear.text import counted
 
 _STATUS = ("number", "created", "format", "base_iri", "model", "demo", "role", "counts")
 

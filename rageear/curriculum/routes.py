@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from statistics import median
 
-from rageear.curriculum.rules import Course, Option, Requirement
+from rageear.curriculum.rules import CourseRules, Option, Requirement
 
 MOST_STEPS = 400
 """Sets of courses to examine for one route. Past it, the best route so far is returned."""
@@ -16,18 +16,18 @@ MOST_STEPS = 400
 class Standing:
     """Where a student stands, as the queries in ``sparql/student`` report it."""
 
-    passed: Set[Course] = frozenset()
-    enrolled: Set[Course] = frozenset()
-    met: Mapping[Option, Set[Course]] = field(default_factory=dict)
+    passed: Set[CourseRules] = frozenset()
+    enrolled: Set[CourseRules] = frozenset()
+    met: Mapping[Option, Set[CourseRules]] = field(default_factory=dict)
     """The passes that meet each option."""
     earned: float = 0
-    compulsory: Set[Course] = frozenset()
+    compulsory: Set[CourseRules] = frozenset()
     """The courses that their plans demand, which no route may shut out."""
 
 
 @dataclass(frozen=True)
-class Plan:
-    stages: list[list[Course]] | None
+class Route:
+    stages: list[list[CourseRules]] | None
     """Each stage needs only those before it. None if no route was found."""
     complete: bool
     """Whether the search ended by itself, so that no cheaper route exists."""
@@ -39,7 +39,7 @@ class Planner:
     A course that the student is taking costs nothing. One passed below a minimum grade is retaken.
     """
 
-    def __init__(self, catalogue: Collection[Course], standing: Standing) -> None:
+    def __init__(self, catalogue: Collection[CourseRules], standing: Standing) -> None:
         self._catalogue = catalogue
         self._standing = standing
         self._held = {*standing.passed, *standing.enrolled}
@@ -47,18 +47,18 @@ class Planner:
         known = [course.credits for course in catalogue if course.credits is not None]
         self._usual_credits = median(known) if known else 1
 
-    def cost(self, course: Course) -> float:
+    def cost(self, course: CourseRules) -> float:
         if course in self._standing.enrolled:
             return 0
         return self._usual_credits if course.credits is None else course.credits
 
-    def route(self, target: Course, *, any_will_do: bool = False) -> Plan:
+    def route(self, target: CourseRules, *, any_will_do: bool = False) -> Route:
         goal = self._bundle(target)
         if any(course.retired or self._clashes(course, goal) for course in goal):
-            return Plan(None, complete=True)
-        best: frozenset[Course] | None = None
+            return Route(None, complete=True)
+        best: frozenset[CourseRules] | None = None
         least = (float("inf"), 0)
-        stack: list[tuple[frozenset[Course], float]] = [(frozenset(), 0)]
+        stack: list[tuple[frozenset[CourseRules], float]] = [(frozenset(), 0)]
         seen = set()
         steps = 0
         while stack and steps < MOST_STEPS and not (any_will_do and best is not None):
@@ -75,18 +75,18 @@ class Planner:
             steps += len(usable) != 1  # a forced move is no search
             usable.sort(key=self._promise, reverse=True)
             stack += [(chosen | {course}, cost + self.cost(course)) for course in usable]
-        return Plan(None if best is None else self.stages(best), complete=not stack)
+        return Route(None if best is None else self.stages(best), complete=not stack)
 
-    def stages(self, courses: Set[Course]) -> list[list[Course]]:
+    def stages(self, courses: Set[CourseRules]) -> list[list[CourseRules]]:
         """As many of ``courses`` as can be taken with no others, in order."""
-        stages: list[list[Course]] = []
-        done: set[Course] = set()
+        stages: list[list[CourseRules]] = []
+        done: set[CourseRules] = set()
         while stage := [course for course in courses - done if self._open(course, done)]:
             stages.append(sorted(stage, key=lambda course: course.code))
             done.update(stage)
         return stages
 
-    def unmet(self, course: Course, done: Set[Course]) -> Iterator[Requirement]:
+    def unmet(self, course: CourseRules, done: Set[CourseRules]) -> Iterator[Requirement]:
         for requirement in course.requirements:
             if requirement.credits is not None and self._earned(done) >= requirement.credits:
                 continue
@@ -94,7 +94,7 @@ class Planner:
             if min(sum(map(bool, passes)), len(set().union(*passes))) < requirement.needed:
                 yield requirement
 
-    def _choices(self, chosen: Set[Course], goal: Set[Course]) -> set[Course] | None:
+    def _choices(self, chosen: Set[CourseRules], goal: Set[CourseRules]) -> set[CourseRules] | None:
         """Courses of which any route through ``chosen`` needs one more; None if it is a route."""
         pending = sorted((chosen - self._held) | goal, key=lambda course: course.code)
         for course in pending:
@@ -115,51 +115,53 @@ class Planner:
             choices |= self._earners()
         return choices
 
-    def _candidates(self, requirements: list[Requirement]) -> set[Course]:
+    def _candidates(self, requirements: list[Requirement]) -> set[CourseRules]:
         named = {same for r in requirements for option in r.options for same in option.course.same}
         return named | self._earners() if any(r.credits for r in requirements) else named
 
-    def _earners(self) -> set[Course]:
+    def _earners(self) -> set[CourseRules]:
         """The courses that would add to the student's credits."""
         new = (course for course in self._catalogue if not course.same & self._standing.passed)
-        return {course for course in new if course.credits and not course.external}
+        return {course for course in new if course.credits and not course.facts.external}
 
-    def _bundle(self, course: Course) -> frozenset[Course]:
+    def _bundle(self, course: CourseRules) -> frozenset[CourseRules]:
         """The course, and the corequisites that would have to be taken with it."""
         bundle, waiting = {course}, list(course.corequisites)
         while waiting:
             other = waiting.pop()
-            other = min(other.same, key=lambda c: (c.retired, c is not other, c.external, c.code))
+            other = min(
+                other.same, key=lambda c: (c.retired, c is not other, c.facts.external, c.code)
+            )
             if other not in bundle and other not in self._taken:
                 bundle.add(other)
                 waiting += other.corequisites
         return frozenset(bundle)
 
-    def _open(self, course: Course, done: Set[Course]) -> bool:
+    def _open(self, course: CourseRules, done: Set[CourseRules]) -> bool:
         return course in self._held or all(self._ready(c, done) for c in self._bundle(course))
 
-    def _ready(self, course: Course, done: Set[Course]) -> bool:
+    def _ready(self, course: CourseRules, done: Set[CourseRules]) -> bool:
         if course.credits_needed and course.credits_needed > self._earned(done):
             return False
         return not any(self.unmet(course, done))
 
-    def _passes(self, option: Option, done: Set[Course]) -> Set[Course]:
+    def _passes(self, option: Option, done: Set[CourseRules]) -> Set[CourseRules]:
         return (option.course.same & done) | self._standing.met.get(option, frozenset())
 
-    def _earned(self, done: Set[Course]) -> float:
+    def _earned(self, done: Set[CourseRules]) -> float:
         new = {frozenset(course.same) for course in done if not course.same & self._standing.passed}
         return self._standing.earned + sum(max(c.credits or 0 for c in same & done) for same in new)
 
-    def _usable(self, course: Course, beside: Set[Course]) -> bool:
+    def _usable(self, course: CourseRules, beside: Set[CourseRules]) -> bool:
         return course in self._standing.enrolled or not (
             course.retired or self._clashes(course, beside)
         )
 
-    def _clashes(self, course: Course, beside: Set[Course]) -> bool:
+    def _clashes(self, course: CourseRules, beside: Set[CourseRules]) -> bool:
         return not (
             course.excludes.isdisjoint(beside - {course}) and course.excludes.isdisjoint(self._held)
         )
 
-    def _promise(self, course: Course) -> tuple[bool, float, str]:
+    def _promise(self, course: CourseRules) -> tuple[bool, float, str]:
         """What is tried first: a course that can be taken now, then a cheap one."""
         return not self._ready(course, frozenset()), self.cost(course), course.code

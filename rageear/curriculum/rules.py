@@ -5,13 +5,17 @@ Whether a student may take a course is never decided here, but by the SPARQL in 
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from pyoxigraph import Literal, NamedNode
+from pyoxigraph import NamedNode
 
-from rageear.rdf.vocabulary import RDF, RDFS, RG, Node
+from rageear.catalogue.courses import Course
+from rageear.catalogue.model import catalogue_of
+from rageear.rdf.vocabulary import RG, Node
+from rageear.snapshot import Snapshot, per_version
 from rageear.store.dataset import Dataset
 
 RULE_PROPERTIES = frozenset(
@@ -24,28 +28,37 @@ RULE_PROPERTIES = frozenset(
 
 
 @dataclass(eq=False)
-class Course:
-    code: str
-    title: str = ""
-    node: Node | None = None
-    credits: float | None = None
-    external: bool = False
-    retired: bool = False
+class CourseRules:
+    """A course, linked to those that its rules name."""
+
+    facts: Course
     credits_needed: float = 0
     requirements: list[Requirement] = field(default_factory=list, repr=False)
-    corequisites: list[Course] = field(default_factory=list, repr=False)
-    excludes: set[Course] = field(default_factory=set, repr=False)
+    corequisites: list[CourseRules] = field(default_factory=list, repr=False)
+    excludes: set[CourseRules] = field(default_factory=set, repr=False)
     """Also what its equivalents exclude, and their equivalents."""
-    same: set[Course] = field(default_factory=set, repr=False)
+    same: set[CourseRules] = field(default_factory=set, repr=False)
     """Itself and its equivalents."""
 
     def __post_init__(self) -> None:
         self.same.add(self)
 
+    @property
+    def code(self) -> str:
+        return self.facts.code
+
+    @cached_property
+    def credits(self) -> float | None:
+        return self.facts.credits
+
+    @cached_property
+    def retired(self) -> bool:
+        return self.facts.retired
+
 
 @dataclass(eq=False)
 class Option:
-    course: Course
+    course: CourseRules
     min_grade: str | None = None
 
     def __str__(self) -> str:
@@ -71,28 +84,12 @@ class Requirement:
 class Rules:
     """Courses, requirements and options by their nodes, from a valid public graph."""
 
-    def __init__(self, dataset: Dataset) -> None:
-        def values(predicate: NamedNode) -> defaultdict[Any, list[Any]]:
-            found = defaultdict(list)
-            for quad in dataset.match(None, predicate):
-                found[quad.subject].append(quad.object)
-            return found
-
-        codes, credits, needs = values(RG.code), values(RG.credits), values(RG.requiresCredits)
-        retired = set(dataset.subjects(RG.retired, Literal(True)))
+    def __init__(self, dataset: Dataset, courses: Mapping[Node, Course]) -> None:
+        values = dataset.by_subject
+        needs = values(RG.requiresCredits)
         self.courses = {
-            node: Course(
-                code=codes[node][0].value,
-                title=min((label.value for label in dataset.objects(node, RDFS.label)), default=""),
-                node=node,
-                credits=float(credits[node][0].value) if credits[node] else None,
-                external=kind == RG.ExternalCourse,
-                retired=node in retired,
-                credits_needed=float(needs[node][0].value) if needs[node] else 0,
-            )
-            for kind in (RG.Course, RG.ExternalCourse)
-            for node in dataset.subjects(RDF.type, kind)
-            if codes[node]
+            node: CourseRules(course, float(needs[node][0].value) if needs[node] else 0)
+            for node, course in courses.items()
         }
         grades, waivers, options = values(RG.minGrade), values(RG.waivedBy), values(RG.option)
         self.options = {
@@ -123,7 +120,14 @@ class Rules:
         for course, other in self._pairs(dataset, RG.corequisite):
             course.corequisites.append(other)
 
-    def _pairs(self, dataset: Dataset, predicate: NamedNode) -> list[tuple[Course, Course]]:
-        ends = ((quad.subject, quad.object) for quad in dataset.match(None, predicate))
+    def _pairs(
+        self, dataset: Dataset, predicate: NamedNode
+    ) -> list[tuple[CourseRules, CourseRules]]:
+        ends: Any = ((quad.subject, quad.object) for quad in dataset.match(None, predicate))
         courses = self.courses
         return [(courses[a], courses[b]) for a, b in ends if a in courses and b in courses]
+
+
+@per_version
+def rules_of(snapshot: Snapshot) -> Rules:
+    return Rules(snapshot.dataset, catalogue_of(snapshot).courses.all)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from rageear.catalogue.courses import Courses
 from rageear.curriculum.routes import Planner, Standing
-from rageear.curriculum.rules import Course, Rules
+from rageear.curriculum.rules import CourseRules, Rules
 from rageear.errors import Problem
 from rageear.store.dataset import Dataset
 
@@ -13,9 +14,10 @@ def problems(dataset: Dataset) -> list[Problem]:
 
     A retired course may have been passed, a waiver granted, and credits earned elsewhere.
     """
-    courses = sorted(Rules(dataset).courses.values(), key=lambda course: course.code)
+    rules = Rules(dataset, Courses(dataset).all)  # without their fields, so none is retired
+    courses = sorted(rules.courses.values(), key=lambda course: course.code)
     for course in courses:
-        course.retired, course.credits_needed = False, 0
+        course.credits_needed = 0
         course.requirements = [
             r for r in course.requirements if not r.waived_by and r.credits is None
         ]
@@ -35,12 +37,12 @@ def problems(dataset: Dataset) -> list[Problem]:
     return found
 
 
-def _has_no_route(planner: Planner, course: Course) -> bool:
-    plan = planner.route(course, any_will_do=True)
-    return plan.stages is None and plan.complete
+def _has_no_route(planner: Planner, course: CourseRules) -> bool:
+    route = planner.route(course, any_will_do=True)
+    return route.stages is None and route.complete
 
 
-def _clash(course: Course) -> tuple[Course, Course] | None:
+def _clash(course: CourseRules) -> tuple[CourseRules, CourseRules] | None:
     """Two courses that exclude each other, among ``course`` and all that it may rest on."""
     reached, waiting = {course}, [course]
     while waiting:

@@ -15,6 +15,7 @@ from rageear.progress import track
 from rageear.ranking.aggregate import best_first
 from rageear.rdf.vocabulary import RG
 from rageear.recommending.recommend import recommend
+from rageear.recommending.request import Request
 from rageear.retrieval.search import Search, check_method
 from rageear.snapshot import Snapshot
 
@@ -43,7 +44,7 @@ def run_methods(
     depth: int,
     filters: Mapping[str, Any],
 ) -> Runs:
-    """``filters`` are those of :func:`rageear.recommending.recommend.recommend`."""
+    """``filters`` are those of :meth:`Request.of`."""
     for method in methods:
         check_method(method)
     ids = course_ids(snapshot)
@@ -52,7 +53,10 @@ def run_methods(
     weak = []
     for name, question in track(questions.items(), len(questions), "Asking"):
         for method in runs:  # the inner loop, so that a question is embedded once
-            answer = recommend(snapshot, question, method=method, top=depth, passages=0, **filters)
+            answer = recommend(
+                snapshot,
+                Request.of(question, method=method, top=depth, passages=0, filters=filters),
+            )
             runs[method][name] = [document_id(course.code) for course in answer]
             if method == "ragear" and answer.search:
                 for product, courses in _by_products(answer.search, depth).items():

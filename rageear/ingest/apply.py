@@ -21,7 +21,7 @@ from rageear.ingest.records.keys import Keys
 from rageear.ingest.records.lessons import Lessons
 from rageear.ingest.records.plans import plan_records
 from rageear.ingest.records.record import Record
-from rageear.ingest.records.rules import Rules
+from rageear.ingest.records.rules import RuleColumns
 from rageear.ingest.records.scales import Scales
 from rageear.ingest.records.students import result_record, student_record
 from rageear.ingest.report import ImportOptions, ImportReport
@@ -37,6 +37,8 @@ def apply_inputs(
     _check_store(draft, options)
     # RDF goes first, so that tables can refer to the courses in it.
     described = _rdf_records(draft, inputs, options, report)
+    fields = draft.schema.fields.values()
+    inputs.read_columns({field.name: field.other_headers for field in fields}, report)
     merge = Merge(draft, options, report)
     for path, source in inputs.paths.items():
         if source.startswith("/"):
@@ -100,6 +102,7 @@ class _Tables:
         self, draft: Draft, inputs: Inputs, options: ImportOptions, report: ImportReport
     ) -> None:
         self._inputs = inputs
+        self._fields = draft.schema.fields
         self._keys = keys = Keys(draft.dataset, draft.manifest.base_iri, report)
         self._lessons = defaultdict[str, Lessons](
             lambda: Lessons(keys, options, lambda text: draft.encoder().overflow(text))
@@ -113,7 +116,7 @@ class _Tables:
         rows = [row for _, own in self._rows(COURSES) for row in own]
         merge.admit(courses.declare(rows, keys))
         scales = Scales(rows, keys)
-        rules = Rules(keys, scales)
+        rules = RuleColumns(keys, scales)
         lessons = {}
         for source, own in self._rows(LESSONS):
             lessons[source] = [*map(self._lessons[source].record, own)]
@@ -123,8 +126,8 @@ class _Tables:
             for source, own in self._rows(kind):
                 merge.apply(Author(source, kind.name), read(own), len(own))
 
-        course = partial(courses.course_record, keys=keys, rules=rules, speech=self._speech)
-        merge_kind(COURSES, lambda own: map(course, own))
+        records = courses.CourseRecords(keys, self._fields, rules, self._speech)
+        merge_kind(COURSES, lambda own: map(records.record, own))
         merge_kind(PLANS, lambda own: plan_records(own, keys))
         merge_kind(STUDENTS, lambda own: (student_record(row, keys) for row in own))
         merge_kind(RESULTS, lambda own: (result_record(row, keys, scales) for row in own))

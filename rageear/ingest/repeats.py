@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from rageear import __version__
+from rageear._version import VERSION
 from rageear.errors import InputError
 from rageear.ingest.readers import files, transcripts
 from rageear.ingest.readers.inputs import Inputs
@@ -20,7 +20,7 @@ from rageear.store.versions import Versions
 
 def fingerprint(inputs: Inputs, options: ImportOptions) -> str | None:
     """A digest of all that the import would read. None if some of it cannot be read."""
-    digest = hashlib.sha256(f"{__version__} {replace(options, dry_run=False)!a}".encode())
+    digest = hashlib.sha256(f"{VERSION} {replace(options, dry_run=False)!a}".encode())
     try:
         for part in _parts(inputs):
             digest.update(b"%d " % len(part))
@@ -37,6 +37,7 @@ def _parts(inputs: Inputs) -> Iterator[bytes]:
     for source, table in inputs.tables():
         rows = [[row.cells, *sorted(row.unknown)] for row in table.rows]
         yield ascii([source, table.kind.name, [*table.columns], rows]).encode()
+        yield table.unread.content if table.unread else b""
         for row in table.rows if table.kind is LESSONS else ():
             if row["transcript"]:
                 yield files.read_bytes(transcripts.named(table.folder, row["transcript"]))

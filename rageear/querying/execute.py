@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, QueryTriples, Store
 
 from rageear.errors import QueryError
-from rageear.functions import Functions
 from rageear.querying import guard, library
 from rageear.querying.replace import with_flags
 from rageear.querying.size import check_size
@@ -19,6 +18,15 @@ from rageear.rdf.vocabulary import PREFIXES
 from rageear.store.dataset import Dataset
 
 Results = QuerySolutions | QueryBoolean | QueryTriples
+
+
+class CustomFunctions(Protocol):
+    def scalars(self) -> dict[NamedNode, Callable[..., Any]]: ...
+
+    def aggregates(self) -> dict[NamedNode, Callable[[], Any]]: ...
+
+    def raise_failure(self) -> None:
+        """Raise what one of them raised, which Oxigraph has swallowed."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +75,7 @@ def resolve(token: Token, prologue: str, base_iri: str | None) -> NamedNode:
 @contextmanager
 def evaluate(
     dataset: Dataset,
-    functions: Functions,
+    functions: CustomFunctions,
     text: str,
     *,
     private: bool,

@@ -2,7 +2,8 @@
 
 A query takes a parameter through a ``VALUES ?name { … }`` block, which holds an example, so each
 file runs as it is. ``SERVICE rgq:name { }`` stands for the named query as a sub-select; any
-``VALUES`` blocks between its braces are passed on to it.
+``VALUES`` blocks between its braces are passed on to it. These two are a query's *slots*. They are
+found by their tokens, and filling one that the query lacks is an error.
 """
 
 from __future__ import annotations
@@ -13,13 +14,15 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import resources
 from pathlib import Path
-from textwrap import indent
+from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode
 
 from rageear import suggestions
 from rageear.errors import QueryError
-from rageear.querying.tokens import Token, closing, tokenize
+from rageear.querying.tokens import Edit, Token, closing, edited, tokenize
+
+Terms = Iterable[Literal | NamedNode]
 
 _PARAMETER = re.compile(r"^#\s+\?(\w+)\s+(.+)$", re.MULTILINE)
 _HEADER = re.compile(r"(?:#.*\n)*")
@@ -66,42 +69,93 @@ def for_stewards() -> list[NamedQuery]:
 
 
 @cache
-def text(name: str) -> str:
+def text(name: str, unexpanded: frozenset[str] = frozenset()) -> str:
     """The named query in plain SPARQL, with its examples as values."""
-    return expand(named(name).body)
+    return expand(named(name).body, unexpanded)
 
 
-def expand(sparql: str, parts: Mapping[str, str] | None = None) -> str:
-    """Write out each ``SERVICE rgq:name { }``. ``parts`` gives other texts for some names."""
-    if "rgq:" not in sparql:
-        return sparql
+def parameters(name: str) -> set[str]:
+    """Those of the named query, and of the queries that it includes."""
+    return {parameter for parameter, *_ in _value_blocks(text(name))}
+
+
+def fill(name: str, parts: Mapping[str, str] | None = None, /, **values: Terms) -> str:
+    """The named query with these values, and with ``parts`` in place of the queries that they name.
+
+    Neither is parsed, so the time taken does not depend on what they hold.
+    """
+    sparql = text(name, frozenset(parts or ()))
+    edits = _value_edits(sparql, {key: _written(terms) for key, terms in values.items()})
+    for key, part in (parts or {}).items():
+        if not (slots := [slot for slot in _inclusions(sparql) if slot.name == key]):
+            raise LookupError(f"{name}.rq has no SERVICE rgq:{key} {{ }} to fill.")
+        edits += ((s.start, s.end, _group(key, part, s.margin)) for s in slots)
+    return edited(sparql, edits)
+
+
+def group(name: str, /, **values: Terms) -> str:
+    """:func:`fill`, in the braces that make it a part of another query."""
+    return _group(name, fill(name, **values), "")
+
+
+def bind(sparql: str, values: Mapping[str, Terms]) -> str:
+    """Put RDF terms in the ``VALUES`` blocks of those names."""
+    return _with_values(sparql, {name: _written(terms) for name, terms in values.items()})
+
+
+def expand(sparql: str, unexpanded: frozenset[str] = frozenset()) -> str:
+    """Write out each ``SERVICE rgq:name { }``, but for those named in ``unexpanded``."""
+    edits = []
+    for name, start, end, margin, given in _find_inclusions(sparql) if "rgq:" in sparql else ():
+        if name not in unexpanded:
+            part = _group(name, text(name, unexpanded), margin)
+            edits.append((start, end, _with_values(part, _arguments(name, given, part))))
+    return edited(sparql, edits)
+
+
+class _Inclusion(NamedTuple):
+    name: str
+    start: int
+    end: int
+    margin: str
+    arguments: str
+
+
+def _find_inclusions(sparql: str) -> Iterator[_Inclusion]:
     tokens = list(tokenize(sparql))
-    pieces, done = [], 0
     for index, (keyword, name, brace) in enumerate(_threes(tokens)):
         if keyword.text == "SERVICE" and name.text.startswith("rgq:") and brace.text == "{":
-            key, end = name.text.removeprefix("rgq:"), tokens[closing(tokens, index + 2)]
-            part = parts[key] if parts and key in parts else text(key)
-            part = _with_values(part, _arguments(key, sparql[brace.end : end.start], part))
+            end = tokens[closing(tokens, index + 2)]
             line = sparql[sparql.rfind("\n", 0, keyword.start) + 1 : keyword.start]
             margin = " " * min(40, len(line) - len(line.lstrip()))
-            pieces += [sparql[done : keyword.start], f"{{ # {key}\n"]
-            pieces += [indent(part, margin + "  "), f"\n{margin}}}"]
-            done = end.end
-    return "".join([*pieces, sparql[done:]])
+            arguments = sparql[brace.end : end.start]
+            yield _Inclusion(
+                name.text.removeprefix("rgq:"), keyword.start, end.end, margin, arguments
+            )
 
 
-def bind(sparql: str, values: Mapping[str, Iterable[Literal | NamedNode]]) -> str:
-    """Put RDF terms, as Oxigraph writes them, in the ``VALUES`` blocks of those names."""
-    return _with_values(sparql, {name: " ".join(map(str, terms)) for name, terms in values.items()})
+@cache
+def _inclusions(own_query: str) -> list[_Inclusion]:
+    return list(_find_inclusions(own_query))
+
+
+def _group(name: str, part: str, margin: str) -> str:
+    return f"{{ # {name}\n{part}".replace("\n", f"\n{margin}  ") + f"\n{margin}}}"
+
+
+def _written(terms: Terms) -> str:
+    return " ".join(map(str, terms))
 
 
 def _with_values(sparql: str, values: Mapping[str, str]) -> str:
-    pieces, done = [], 0
-    for name, start, end in _value_blocks(sparql):
-        if name in values:
-            pieces += [sparql[done:start], f" {values[name]} "]
-            done = end
-    return "".join([*pieces, sparql[done:]])
+    return edited(sparql, _value_edits(sparql, values))
+
+
+def _value_edits(sparql: str, values: Mapping[str, str]) -> list[Edit]:
+    blocks = _value_blocks(sparql) if values else []
+    for missing in values.keys() - {name for name, *_ in blocks}:
+        raise LookupError(f"The query has no VALUES ?{missing} to fill.")
+    return [(start, end, f" {values[name]} ") for name, start, end in blocks if name in values]
 
 
 def _arguments(name: str, given: str, part: str) -> dict[str, str]:

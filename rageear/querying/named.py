@@ -28,4 +28,4 @@ def named_query(dataset: Dataset, name: str, arguments: Mapping[str, str]) -> st
         key: [_CHECKS[key](dataset, value) if key in _CHECKS else Literal(value)]
         for key, value in arguments.items()
     }
-    return library.bind(library.text(name), values)
+    return library.fill(name, **values)

@@ -14,7 +14,7 @@ from itertools import pairwise
 
 from rageear.errors import QueryError
 from rageear.querying.size import structure
-from rageear.querying.tokens import Token
+from rageear.querying.tokens import Token, edited
 
 _CALL = re.compile(r"replace\s*[(#]", re.IGNORECASE)
 _STAND_IN = "<urn:f>"
@@ -30,13 +30,13 @@ class _Call:
 
 def with_stand_ins(text: str) -> str:
     """A text that is well-formed only if ``text`` is."""
-    return _edited(text, [(call.name.start, call.name.end, _STAND_IN) for call in _calls(text)])
+    return edited(text, [(call.name.start, call.name.end, _STAND_IN) for call in _calls(text)])
 
 
 def with_flags(text: str) -> str:
     """A text that means the same as the well-formed ``text``: empty flags are as none."""
     ends = [call.end for call in _calls(text) if call.arguments == 3]
-    return _edited(text, [(end, end, ',""') for end in ends])
+    return edited(text, [(end, end, ',""') for end in ends])
 
 
 def _calls(text: str) -> Iterator[_Call]:
@@ -57,11 +57,3 @@ def _calls(text: str) -> Iterator[_Call]:
             call.end = token.start
             yield call
     yield from (call for call in inside if call.name.text == "REPLACE")  # never closed
-
-
-def _edited(text: str, edits: list[tuple[int, int, str]]) -> str:
-    pieces, done = [], 0
-    for start, end, new in sorted(edits):
-        pieces += [text[done:start], new]
-        done = end
-    return "".join([*pieces, text[done:]])

@@ -25,6 +25,10 @@ _TOKEN = re.compile(
 )
 
 
+Edit = tuple[int, int, str]
+"""Where a part of a text starts and ends, and what takes its place."""
+
+
 class Token(NamedTuple):
     kind: str
     text: str
@@ -63,3 +67,11 @@ def declarations(tokens: Iterable[Token]) -> Iterator[list[Token]]:
 def prologue_length(tokens: Iterable[Token]) -> int:
     """How many of the first tokens are declarations."""
     return sum(map(len, declarations(tokens)))
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    pieces, done = [], 0
+    for start, end, new in sorted(edits):
+        pieces += [text[done:start], new]
+        done = end
+    return "".join([*pieces, text[done:]])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from pyoxigraph import Literal
 
 from rageear import suggestions
@@ -28,7 +30,7 @@ def course_code(dataset: Dataset, code: str) -> Literal:
     return terms[0]
 
 
-def spellings(kind: str, text: str, known: list[Literal]) -> list[Literal]:
+def spellings(kind: str, text: str, known: list[Any]) -> list[Literal]:
     """Those of ``known`` that are ``text`` in any letter case."""
     terms = {term for term in known if term.value.casefold() == text.casefold()}
     if not terms:

@@ -90,7 +90,11 @@ def _terms(words: Iterable[str], stop: frozenset[str]) -> Iterable[str]:
         elif word not in stop:
             plain = _ACCENT.sub("", unicodedata.normalize("NFD", word))
             if plain:
-                yield _singular(plain)[:TERM_LETTERS]
+                yield stem(plain)
+
+
+def stem(word: str) -> str:
+    return _singular(word)[:TERM_LETTERS]
 
 
 def _singular(word: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pyoxigraph import BlankNode, NamedNode, Triple
 
 from rageear.rdf.triples import TripleIndex
-from rageear.rdf.vocabulary import OWL, RDF, RDFS, SH, XSD, Namespace
+from rageear.rdf.vocabulary import OWL, RDF, RDFS, RG, SH, XSD, Namespace
 
 SWRL = Namespace("http://www.w3.org/2003/11/swrl#")
 
@@ -39,6 +39,7 @@ AXIOM_TYPES = (
     | {RDF.Property}
 )
 _SHAPE_TYPES = terms(SH, "ConstraintComponent NodeShape PropertyGroup PropertyShape")
+_FIELD_ANNOTATIONS = terms(RG, "column otherHeader filter separators")
 _REPORT_PREDICATES = terms(
     SH,
     """conforms detail focusNode result resultMessage resultPath resultSeverity shapesGraph
@@ -62,7 +63,13 @@ def is_reserved(term: object) -> bool:
 
 def is_axiom(triple: Triple) -> bool:
     predicate = triple.predicate
-    return triple.object in AXIOM_TYPES if predicate == RDF.type else predicate in AXIOM_PREDICATES
+    if predicate == RDF.type:
+        return triple.object in AXIOM_TYPES
+    return predicate in AXIOM_PREDICATES
+
+
+def _is_definition(triple: Triple) -> bool:
+    return is_axiom(triple) or triple.predicate in _FIELD_ANNOTATIONS
 
 
 def is_shape_triple(triple: Triple) -> bool:
@@ -73,8 +80,8 @@ def is_shape_triple(triple: Triple) -> bool:
 
 
 def is_schema_triple(triple: Triple) -> bool:
-    """Whether ``triple`` states an OWL or RDFS axiom, or part of a SHACL shape."""
-    return is_axiom(triple) or is_shape_triple(triple)
+    """Whether ``triple`` states an OWL or RDFS axiom, or part of a field or a SHACL shape."""
+    return _is_definition(triple) or is_shape_triple(triple)
 
 
 def split_schema(triples: list[Triple]) -> tuple[list[Triple], list[Triple]]:
@@ -102,7 +109,7 @@ def split_shapes(triples: list[Triple]) -> tuple[list[Triple], list[Triple]]:
     chosen: list[Triple] = []
     for subject in {triple.subject for triple in triples if is_shape_triple(triple)}:
         about = index.about(subject)
-        chosen += filter(is_shape_triple, about) if any(map(is_axiom, about)) else about
+        chosen += filter(is_shape_triple, about) if any(map(_is_definition, about)) else about
     return _partition(triples, set(index.with_blanks(chosen)).__contains__)
 
 
@@ -122,7 +129,7 @@ def _statements(index: TripleIndex, subject: object) -> list[Triple]:
     about = index.about(subject)
     punned = not all(map(is_reserved, index.objects(subject, RDF.type)))
     if punned and isinstance(subject, NamedNode) and not any(map(is_shape_triple, about)):
-        return list(filter(is_axiom, about))
+        return list(filter(_is_definition, about))
     return about
 
 

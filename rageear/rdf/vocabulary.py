@@ -45,9 +45,21 @@ PREFIXES = {
     "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
 
-RG, RGF, RGG, OWL, RDF, RDFS, SH, SKOS, XSD = (
+RG, RGF, RGG, DCTERMS, OWL, RDF, RDFS, SCHEMA, SH, SKOS, XSD = (
     Namespace(PREFIXES[prefix])
-    for prefix in ("rg", "rgf", "rgg", "owl", "rdf", "rdfs", "sh", "skos", "xsd")
+    for prefix in (
+        "rg",
+        "rgf",
+        "rgg",
+        "dcterms",
+        "owl",
+        "rdf",
+        "rdfs",
+        "schema",
+        "sh",
+        "skos",
+        "xsd",
+    )
 )
 
 DEFAULT = DefaultGraph()

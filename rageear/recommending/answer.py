@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, is_dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, fields
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from rageear.catalogue.courses import Course
 
 if TYPE_CHECKING:
     from rageear.retrieval.search import Search
@@ -25,49 +28,56 @@ class Evidence:
 
 
 @dataclass
-class Recommendation:
+class _AboutACourse:
+    """The facts that :attr:`FACTS` names are its attributes too, and its fields in JSON."""
+
+    FACTS: ClassVar[tuple[str, ...]] = ("code", "title", "iri")
+
+    course: Course = field(repr=False)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in self.FACTS:
+            return getattr(self.course, name)
+        raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.course.code}: {self.course.title}>"
+
+
+@dataclass(repr=False)
+class Recommendation(_AboutACourse):
+    FACTS = (
+        *_AboutACourse.FACTS,
+        *("url", "credits", "disciplines", "levels", "languages", "fields"),
+        *("prerequisites", "corequisites"),
+    )
+
     rank: int
-    code: str
-    title: str
     score: float
-    iri: str
     global_evidence: float
     ranked_evidence: float
     lesson_coverage: float
-    credits: float | None
-    disciplines: list[str]
-    levels: list[str]
-    languages: list[str]
-    url: str | None
-    prerequisites: str | None
-    """In the catalogue's words."""
-    corequisites: list[str]
     to_check: list[str]
-    """Conditions that only a person can confirm."""
+    """The course's conditions, and any grade that a claimed pass was trusted to have."""
     from_description: bool
     """True if no passage supports the course, so that its rank rests on its description."""
     evidence: list[Evidence]
 
 
-@dataclass
-class Step:
+@dataclass(repr=False)
+class Step(_AboutACourse):
     """A course on a route. Courses of the same stage can be taken together."""
 
+    FACTS = (*_AboutACourse.FACTS, "credits")
+
     stage: int
-    code: str
-    title: str
-    iri: str
-    credits: float | None
     note: str | None
 
 
-@dataclass
-class Blocked:
+@dataclass(repr=False)
+class Blocked(_AboutACourse):
     """A good match that the student cannot take yet."""
 
-    code: str
-    title: str
-    iri: str
     reasons: list[str]
     route: list[Step] | None
     """The courses to take first; None if there is no way, or none was found within the bound."""
@@ -89,7 +99,7 @@ class Answer:
     unstated: dict[str, int]
     """For each filter in use, how many courses were left out for not stating that field."""
     query: str = field(repr=False)
-    """The SPARQL that gave the recommendations. It runs as it is."""
+    """One SPARQL query that gives the same ranking and passages, wherever it is run."""
     search: Search | None = field(default=None, repr=False, compare=False)
 
     def __iter__(self) -> Iterator[Recommendation]:
@@ -103,13 +113,21 @@ class Answer:
 
     def to_json(self) -> dict[str, Any]:
         """Plain dictionaries and lists, without the query."""
-        return {k: _plain(v) for k, v in vars(self).items() if k not in {"query", "search"}}
+        return {name: _plain(getattr(self, name)) for name in json_fields(Answer)}
+
+
+@cache
+def json_fields(kind: type) -> tuple[str, ...]:
+    """The attributes of an answer, or of one of its parts, that its JSON holds."""
+    own = (field.name for field in fields(kind) if field.name not in {"course", "query", "search"})
+    return (*getattr(kind, "FACTS", ()), *own)
 
 
 def _plain(value: Any) -> Any:
     """``dataclasses.asdict``, without the deep copies that make it ten times slower."""
     if isinstance(value, list):
         return [_plain(item) for item in value]
-    if value is None or isinstance(value, str | float | int) or not is_dataclass(value):
+    if value is None or isinstance(value, str | float | int | dict):
         return value
-    return {name: _plain(item) for name, item in vars(value).items()}
+    kind: type = type(value)
+    return {name: _plain(getattr(value, name)) for name in json_fields(kind)}

@@ -5,17 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 
 from rageear.curriculum.routes import Planner, Standing
-from rageear.curriculum.rules import Course, Option, Rules
-from rageear.querying import library
+from rageear.curriculum.rules import CourseRules, Option, Rules, rules_of
 from rageear.rdf.vocabulary import RDFS
 from rageear.recommending.answer import Answer, Blocked, Step
 from rageear.recommending.constraints import Constraints
+from rageear.recommending.scope import about_student
 from rageear.snapshot import Snapshot
 from rageear.store.dataset import Row
-
-
-def rules_of(snapshot: Snapshot) -> Rules:
-    return snapshot.remember("rules", lambda: Rules(snapshot.dataset))
 
 
 def explain(
@@ -27,7 +23,7 @@ def explain(
 ) -> None:
     """Add the blocked courses that are in the ``top`` of all those in ``open-and-blocked.rq``."""
     rules = rules_of(snapshot)
-    _note_claimed_grades(answer, rules, {code.value for code in constraints.values["passed"]})
+    _note_claimed_grades(answer, rules, {code.value for code in constraints.person["passed"]})
     scope = snapshot.index.scope(frozenset(courses))
     search = snapshot.search(answer.question, scope, method=answer.method)
     best = (courses[name] for rank in range(1, top + 1) if (name := search.course(rank)))
@@ -37,22 +33,19 @@ def explain(
     standing = _standing(snapshot, rules, constraints)
     planner = Planner(rules.courses.values(), standing)
     for obstacles in matches:
-        node = obstacles[0]["course"]
-        course = rules.courses[node]
+        course = rules.courses[obstacles[0]["course"]]
         hopeless = any(row["obstacle"].value == "group-full" for row in obstacles)
-        plan = planner.route(course)
-        stages = None if hopeless else plan.stages
+        found = planner.route(course)
+        stages = None if hopeless else found.stages
         route = [_step(n, c, standing) for n, stage in enumerate(stages or (), 1) for c in stage]
         to_pay = [c for stage in stages or () for c in stage if c not in standing.enrolled]
         answer.blocked.append(
             Blocked(
-                code=course.code,
-                title=course.title,
-                iri=node.value,
+                course=course.facts,
                 reasons=sorted({_reason(snapshot, rules, row) for row in obstacles}),
                 route=route or None,
                 route_credits=sum(c.credits or 0 for c in to_pay) if route else None,
-                route_is_cheapest=bool(route) and plan.complete,
+                route_is_cheapest=bool(route) and found.complete,
             )
         )
 
@@ -71,13 +64,13 @@ def _note_claimed_grades(answer: Answer, rules: Rules, claimed: set[str]) -> Non
 
 def _standing(snapshot: Snapshot, rules: Rules, constraints: Constraints) -> Standing:
     def ask(name: str) -> list[Row]:
-        return constraints.rows(snapshot, library.text(name))
+        return about_student(snapshot, constraints, name)
 
-    held: defaultdict[str, set[Course]] = defaultdict(set)
+    held: defaultdict[str, set[CourseRules]] = defaultdict(set)
     for row in ask("record"):
         if row["held"] in rules.courses:
             held[row["status"].value].add(rules.courses[row["held"]])
-    met: defaultdict[Option, set[Course]] = defaultdict(set)
+    met: defaultdict[Option, set[CourseRules]] = defaultdict(set)
     for option, course in ask("met-options"):
         if option in rules.options and course in rules.courses:
             met[rules.options[option]].add(rules.courses[course])
@@ -106,12 +99,11 @@ def _reason(snapshot: Snapshot, rules: Rules, row: Row) -> str:
     return f"must be taken with {rules.courses[row['through']].code}, which {reason}"
 
 
-def _step(stage: int, course: Course, standing: Standing) -> Step:
+def _step(stage: int, course: CourseRules, standing: Standing) -> Step:
     notes = {
         "under way": course in standing.enrolled,
         "again, for a better grade": bool(course.same & standing.passed),
-        "outside this catalogue": course.external,
+        "outside this catalogue": course.facts.external,
     }
     note = next((note for note, applies in notes.items() if applies), None)
-    iri = course.node.value if course.node else ""
-    return Step(stage, course.code, course.title, iri, course.credits, note)
+    return Step(course.facts, stage, note)

@@ -1,129 +1,125 @@
-"""Turn a request's filters into the SPARQL fragments and RDF terms that set its scope."""
+"""Turn a request's filters and student into the SPARQL that sets its scope."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache, partial
+from typing import Any
 
 from pyoxigraph import Literal
 
+from rageear import suggestions
+from rageear.catalogue.courses import value_of
+from rageear.catalogue.model import Catalogue
 from rageear.errors import InputError
+from rageear.fields import FieldKind, Filter
 from rageear.querying import library
 from rageear.querying.values import course_code, spellings, student_id
-from rageear.rdf.vocabulary import RG, XSD
-from rageear.snapshot import Snapshot
-from rageear.store.dataset import Dataset, Row
+from rageear.rdf.vocabulary import XSD
+from rageear.recommending.request import Request, Wanted
+from rageear.text import spelling, yes_or_no
 
-Names = str | Iterable[str] | None
-
-# The filter, the property that it tests, and its fragment in sparql/scope.
-_FILTERS = {
-    "discipline": (RG.discipline, "in-discipline"),
-    "level": (RG.level, "at-level"),
-    "language": (RG.language, "in-language"),
-    "term": (RG.offeredIn, "in-term"),
-}
-_RECENT = 20
-"""Queries about students whose rows are kept; a recommendation runs up to five."""
+_FRAGMENTS = {FieldKind.CONCEPT: "in-concept", FieldKind.LANGUAGE: "has-language"}
+_BOUNDS = {"min": "at-least", "max": "at-most"}
+_LARGEST = 1e15
 
 
-@dataclass
-class Facet:
-    """The values of one field among the courses on offer."""
-
-    courses: dict[Literal, int] = field(default_factory=dict)
-    unstated: int = 0
-
-
-def facets(snapshot: Snapshot) -> dict[str, Facet]:
-    """What can be filtered by: ``credits``, ``discipline``, ``level``, ``language``, ``term``."""
-
-    def count() -> dict[str, Facet]:
-        names = {RG.credits: "credits"} | {spec[0]: name for name, spec in _FILTERS.items()}
-        found = {name: Facet() for name in names.values()}
-        for predicate, value, courses in snapshot.select(library.text("facets")):
-            if value is None:
-                found[names[predicate]].unstated = int(courses.value)
-            else:
-                found[names[predicate]].courses[value] = int(courses.value)
-        return found
-
-    return snapshot.remember("facets", count)
-
-
-@dataclass
+@dataclass(frozen=True)
 class Constraints:
-    """Courses must be in every query of ``within`` and in none of ``without``."""
+    pattern: str
+    """A graph pattern that binds ``?course`` to each course that meets them."""
+    person: dict[str, list[Literal]]
+    """The parameters ``student`` and ``passed`` of the queries in ``sparql/student``, or none."""
+    unstated: dict[str, int]
+    """For each field that is filtered, how many courses on offer do not state it."""
 
-    within: list[str] = field(default_factory=lambda: ["on-offer"])
-    without: list[str] = field(default_factory=list)
-    values: dict[str, list[Literal]] = field(default_factory=dict)
-    unstated: dict[str, int] = field(default_factory=dict)
-
-    @property
-    def lines(self) -> tuple[str, ...]:
-        """The same in SPARQL."""
-        return (
-            *(f"SERVICE rgq:{name} {{ }}" for name in self.within),
-            *(f"MINUS {{ SERVICE rgq:{name} {{ }} }}" for name in self.without),
-        )
-
-    @property
-    def personal(self) -> bool:
-        return "student" in self.values
-
-    def rows(self, snapshot: Snapshot, query: str) -> list[Row]:
-        """What a query about the student gives. Their next question finds it remembered."""
-        recent = snapshot.remember(
-            "students", lambda: lru_cache(_RECENT)(partial(_select, snapshot.dataset))
-        )
-        return recent(library.bind(query, self.values), private=bool(self.values["student"]))
-
-    def by_credits(self, snapshot: Snapshot, least: float | None, most: float | None) -> None:
-        if least is not None and most is not None and least > most:
-            raise InputError(f"The minimum of credits, {least:g}, is above the maximum, {most:g}.")
-        for bound, value in (("min", least), ("max", most)):
-            if value is not None:
-                if not (math.isfinite(value) and 0 <= value <= 1e6):
-                    raise InputError(f"Credits are a number, 0 or more, not {value}.")
-                number = f"{Decimal(str(round(value, 6))):f}"
-                self.within.append(f"{bound}-credits")
-                self.values[f"{bound}Credits"] = [Literal(number, datatype=XSD.decimal)]
-                self.unstated["credits"] = facets(snapshot)["credits"].unstated
-
-    def by(self, snapshot: Snapshot, name: str, wanted: Names) -> None:
-        """A course must have one of the ``wanted`` values, in any letter case."""
-        if not (texts := _listed(wanted)):
-            return
-        facet = facets(snapshot)[name]
-        known = list(facet.courses)
-        if name == "language":
-            known += {Literal(tag.value.partition("-")[0]) for tag in known}
-        self.within.append(_FILTERS[name][1])
-        self.values[name] = [term for text in texts for term in spellings(name, text, known)]
-        self.unstated[name] = facet.unstated
-
-    def for_student(
-        self, snapshot: Snapshot, student: str | None, passed: Names, *, outside_plan: bool
-    ) -> None:
-        if student is None and passed is None:
-            return
-        self.values["student"] = [] if student is None else [student_id(snapshot.dataset, student)]
-        texts = [passed] if isinstance(passed, str) else passed or ()
-        codes = _listed(code for text in texts for code in text.replace(";", ",").split(","))
-        self.values["passed"] = [course_code(snapshot.dataset, code) for code in codes]
-        if student is not None and not outside_plan:
-            self.within.append("in-plan")
-        self.without.append("taken")
+    @classmethod
+    def of(cls, catalogue: Catalogue, request: Request) -> Constraints:
+        """Raises :class:`InputError` for an unknown filter, value, student or code."""
+        filters = _filters(catalogue, request)
+        _check_bounds(filters)
+        lines = [library.group("on-offer")]
+        lines += (_fragment(catalogue, filter, wanted) for filter, wanted in filters.items())
+        person = _person(catalogue, request) if request.is_personal else {}
+        if request.student is not None and not request.outside_plan:
+            lines.append(library.group("in-plan", student=person["student"]))
+        if person:
+            lines.append(f"MINUS {library.group('taken', **person)}")
+        unstated = {filter.field.name: catalogue.facet(filter.field).unstated for filter in filters}
+        return cls("\n".join(lines), person, unstated)
 
 
-def _select(dataset: Dataset, query: str, *, private: bool) -> list[Row]:
-    return list(dataset.select(query, private=private))
+def filter_named(filters: Collection[Filter], name: str) -> Filter | None:
+    """As with a table's headers, case, punctuation and a plural make no difference."""
+    return next((filter for filter in filters if spelling(filter.name) == spelling(name)), None)
 
 
-def _listed(names: Names) -> list[str]:
-    texts = [names] if isinstance(names, str) else names or ()
-    return list(dict.fromkeys(text.strip() for text in texts if text.strip()))
+def _filters(catalogue: Catalogue, request: Request) -> dict[Filter, list[Wanted]]:
+    """In the ontology's order, so that equal requests make the same query."""
+    wanted: dict[Filter, list[Wanted]] = {}
+    for name, values in request.filters.items():
+        # A misspelt filter must not pass for no filter.
+        if not (filter := filter_named(catalogue.filters.values(), name)):
+            options = Request.__dataclass_fields__.keys() - {"question", "filters"}
+            hint = suggestions.near(name, {*catalogue.filters, *options}, choices=False)
+            hint = hint or f" The filters are {', '.join(catalogue.filters)}."
+            raise InputError(f'There is no filter or option "{name[:40]}".{hint}')
+        wanted.setdefault(filter, []).extend(values)
+    return {filter: wanted[filter] for filter in catalogue.filters.values() if wanted.get(filter)}
+
+
+def _check_bounds(filters: dict[Filter, list[Wanted]]) -> None:
+    bounds = {
+        (f.field.name, f.bound): _bound(f, values) for f, values in filters.items() if f.bound
+    }
+    for (name, bound), least in bounds.items():
+        if bound == "min" and least > (most := bounds.get((name, "max"), math.inf)):
+            raise InputError(f"The minimum of {name}, {least:g}, is above the maximum, {most:g}.")
+
+
+def _fragment(catalogue: Catalogue, filter: Filter, wanted: Sequence[Wanted]) -> str:
+    field = [filter.field.predicate]
+    if filter.bound:
+        number = f"{Decimal(str(round(_bound(filter, wanted), 6))):f}"
+        bound = [Literal(number, datatype=XSD.decimal)]
+        return library.group(_BOUNDS[filter.bound], field=field, bound=bound)
+    terms = dict.fromkeys(term for value in wanted for term in _terms(catalogue, filter, value))
+    return library.group(_FRAGMENTS.get(filter.field.kind, "has-value"), field=field, wanted=terms)
+
+
+def _terms(catalogue: Catalogue, filter: Filter, wanted: Wanted) -> Iterator[Any]:
+    """Those of the catalogue that a value stands for."""
+    field, known = filter.field, catalogue.facet(filter.field).terms
+    if field.kind is FieldKind.BOOLEAN:
+        yield Literal(yes_or_no(str(wanted)))
+    elif field.kind is FieldKind.NUMBER:
+        number = _number(filter, wanted)
+        equal = [term for term in known if value_of(field, term) == number]
+        yield from equal or spellings(field.name, f"{number:g}", known)
+    else:
+        yield from spellings(field.name, str(wanted), known)
+
+
+def _bound(filter: Filter, wanted: Sequence[Wanted]) -> float:
+    if len(numbers := {_number(filter, value) for value in wanted}) > 1:
+        raise InputError(f'"{filter.name}" is given more than once.')
+    return numbers.pop()
+
+
+def _number(filter: Filter, wanted: Wanted) -> float:
+    try:
+        if abs(number := float(wanted)) <= _LARGEST:
+            return number
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f'"{filter.name}" must be a number, not "{str(wanted)[:40]}".')
+
+
+def _person(catalogue: Catalogue, request: Request) -> dict[str, list[Literal]]:
+    dataset, student = catalogue.dataset, request.student
+    return {
+        "student": [] if student is None else [student_id(dataset, student)],
+        "passed": [course_code(dataset, code) for code in request.passed or ()],
+    }

@@ -1,8 +1,9 @@
 """Run ``sparql/recommend.rq``, the one read path of every interface.
 
-Its scope's sub-select is evaluated first, on its own: a filter's scope cannot change within a
-version, and a student's has to yield the obstacles too. The chunks' excerpts come from the index's
-copy. The answer shows the query whole.
+It runs in two steps, which is faster than one. Its scope's sub-select is evaluated first: a
+filter's scope cannot change within a version, and a student's has to yield the obstacles too. The
+rest then runs with that scope as a value, and the chunks' excerpts come from the index's copy.
+The answer carries the query in one piece, which gives the same result.
 """
 
 from __future__ import annotations
@@ -16,6 +17,8 @@ from typing import Any
 from pyoxigraph import Literal
 
 from rageear import settings
+from rageear.catalogue.courses import Course
+from rageear.catalogue.model import catalogue_of
 from rageear.errors import InputError
 from rageear.functions import Functions
 from rageear.links import video_link
@@ -23,123 +26,81 @@ from rageear.querying import library
 from rageear.rdf.vocabulary import RG
 from rageear.recommending import blocked
 from rageear.recommending.answer import Answer, Evidence, Recommendation
-from rageear.recommending.constraints import Constraints, Names
-from rageear.recommending.details import details_of
+from rageear.recommending.constraints import Constraints
+from rageear.recommending.request import Request
+from rageear.recommending.scope import about_student, filtered_scope, scope_query
 from rageear.retrieval import excerpts
-from rageear.retrieval.index import Scope
 from rageear.retrieval.search import DEFAULT_METHOD, Search, check_method, check_question
 from rageear.retrieval.threads import side_by_side
 from rageear.snapshot import Snapshot
 from rageear.store.dataset import Row
 
-_OPEN = ("MINUS { SERVICE rgq:obstacles { } }",)
-_KNOWN = {"scope": "SELECT ?scope WHERE { VALUES ?scope { } }", "excerpt": ""}
-"""The parts of the query that are had otherwise."""
+_HEADING = "# One query that gives the same ranking and passages. RAGEAR runs it in two steps.\n"
 
 
-def recommend(
-    snapshot: Snapshot,
-    question: str,
-    *,
-    method: str | None = None,
-    top: int = 5,
-    passages: int = 3,
-    min_credits: float | None = None,
-    max_credits: float | None = None,
-    discipline: Names = None,
-    level: Names = None,
-    language: Names = None,
-    term: Names = None,
-    student: str | None = None,
-    passed: Names = None,
-    outside_plan: bool = False,
-) -> Answer:
-    """The ``top`` courses for ``question`` among those that meet every constraint.
+def recommend(snapshot: Snapshot, request: Request) -> Answer:
+    """The best courses for the question, among those that meet every constraint.
 
-    ``discipline``, ``level``, ``language`` and ``term`` each take a name or several, of which a
-    course needs one. With ``student`` (an id) or ``passed`` (codes; empty for a beginner), only
-    what that person may take is recommended, and good matches that are blocked are listed apart.
-    Private data is read only for ``student``: the caller must be allowed to see it.
+    For a student, or someone who claims passes, only what they may take is recommended, and good
+    matches that are blocked are listed apart. Private data is read only for a student.
 
-    Raises :class:`InputError` for an unknown method, filter value, student or code.
+    Raises :class:`InputError` for an unknown method, filter, value, student or code.
     """
-    method = method or DEFAULT_METHOD
-    question = question.encode(errors="replace").decode()
+    question, method = request.question, request.method or DEFAULT_METHOD
     check_question(question)
     check_method(method)
-    constraints = Constraints()
-    constraints.by_credits(snapshot, min_credits, max_credits)
-    filters = {"discipline": discipline, "level": level, "language": language, "term": term}
-    for name, wanted in filters.items():
-        constraints.by(snapshot, name, wanted)
-    constraints.for_student(snapshot, student, passed, outside_plan=outside_plan)
-    values = constraints.values | {
+    catalogue = catalogue_of(snapshot)
+    constraints = Constraints.of(catalogue, request)
+    values = {
         "question": [Literal(question)],
         "method": [Literal(method)],
-        "rank": _one_to(top, "top", least=1),
-        "n": _one_to(passages, "passages", least=0),
+        "rank": _one_to(request.top, "top", least=1),
+        "n": _one_to(request.passages, "passages", least=0),
     }
 
-    if constraints.personal:
+    if constraints.person:
         courses = _open_and_blocked(snapshot, constraints, question)
         open_ = frozenset(name for name, rows in courses.items() if not rows[0]["obstacle"])
         scope = snapshot.index.scope(open_)
     else:
-        key = tuple((name, *terms) for name, terms in constraints.values.items())
-        scope = snapshot.remember(("scope", key), lambda: _scope(snapshot, constraints))
+        scope = filtered_scope(snapshot, constraints)
     functions = Functions(snapshot)
-    known = {**values, "scope": [functions.handle_for(scope)]}
-    rows = snapshot.select(library.bind(_recommend_with(**_KNOWN), known), functions=functions)
+    known = f"SELECT ?scope WHERE {{ VALUES ?scope {{ {functions.handle_for(scope)} }} }}"
+    rest = library.fill("recommend", {"scope": known, "excerpt": ""}, **values)
+    rows = snapshot.select(rest, functions=functions)
     (search,) = functions.searches.values()
-    whole = _constrained("scope", constraints.lines + (_OPEN if constraints.personal else ()))
-    by_rank = groupby(rows, key=operator.itemgetter("rank"))
+    by_course = groupby(rows, key=operator.itemgetter("course"))
     answer = Answer(
         question=question,
         method=method,
-        recommendations=[_recommendation(snapshot, search, list(own)) for _, own in by_rank],
+        recommendations=[
+            _recommendation(snapshot, search, catalogue.courses[node], list(own))
+            for node, own in by_course
+        ],
         weak_match=not rows or rows[0]["weakMatch"].value == "true",
         blocked=[],
         unstated=constraints.unstated,
-        query=library.bind(_recommend_with(scope=whole), values),
+        query=_HEADING + library.fill("recommend", {"scope": scope_query(constraints)}, **values),
         search=search,
     )
-    if constraints.personal:
-        blocked.explain(snapshot, answer, courses, constraints, top)
+    if constraints.person:
+        blocked.explain(snapshot, answer, courses, constraints, request.top)
     return answer
-
-
-def _scope(snapshot: Snapshot, constraints: Constraints) -> Scope:
-    functions = Functions(snapshot)
-    query = library.bind(_constrained("scope", constraints.lines), constraints.values)
-    ((handle,),) = snapshot.select(query, functions=functions)
-    return functions.scopes[handle]
 
 
 def _open_and_blocked(
     snapshot: Snapshot, constraints: Constraints, question: str
 ) -> dict[str, list[Row]]:
     """The rows of each course. Meanwhile another thread embeds the question, for the search."""
-    query = _constrained("open-and-blocked", constraints.lines)
-    search = snapshot.search(question)
+    search, parts = snapshot.search(question), {"constraints": constraints.pattern}
     tasks: list[Callable[[], Any]] = [
-        lambda: constraints.rows(snapshot, query),
+        lambda: about_student(snapshot, constraints, "open-and-blocked", parts),
         lambda: search.vector,
     ]
     courses: dict[str, list[Row]] = {}
     for row in side_by_side(operator.call, tasks)[0]:
         courses.setdefault(str(row[0]), []).append(row)
     return courses
-
-
-@cache
-def _constrained(name: str, lines: tuple[str, ...]) -> str:
-    """The named query, with a line for each constraint where it has the first alone."""
-    return library.expand(library.named(name).body.replace(lines[0], "\n  ".join(lines)))
-
-
-@cache
-def _recommend_with(**parts: str) -> str:
-    return library.expand(library.named("recommend").body, parts)
 
 
 def _one_to(count: int, name: str, *, least: int) -> list[Literal]:
@@ -154,26 +115,18 @@ def _integers(count: int) -> list[Literal]:
     return [Literal(number) for number in range(1, count + 1)]
 
 
-def _recommendation(snapshot: Snapshot, search: Search, rows: Sequence[Row]) -> Recommendation:
-    rank, course, code, score, global_evidence, ranked_evidence, coverage, unsupported, *_ = rows[0]
-    details = details_of(snapshot, course)
+def _recommendation(
+    snapshot: Snapshot, search: Search, course: Course, rows: Sequence[Row]
+) -> Recommendation:
+    rank, _, _, score, global_evidence, ranked_evidence, coverage, unsupported, *_ = rows[0]
     return Recommendation(
+        course=course,
         rank=int(rank.value),
-        code=code.value,
-        title=details.title,
         score=float(score.value),
-        iri=course.value,
         global_evidence=float(global_evidence.value),
         ranked_evidence=float(ranked_evidence.value),
         lesson_coverage=float(coverage.value),
-        credits=details.credits,
-        disciplines=details.disciplines.copy(),
-        levels=details.levels.copy(),
-        languages=details.languages.copy(),
-        url=details.url,
-        prerequisites=details.prerequisites,
-        corequisites=details.corequisites.copy(),
-        to_check=details.to_check.copy(),
+        to_check=list(course.conditions),
         from_description=unsupported.value == "true",
         evidence=[_evidence(snapshot, search, row) for row in rows if row["chunk"] is not None],
     )

@@ -101,6 +101,13 @@ class Dataset:
     def subjects(self, predicate: NamedNode, value: Term, *, private: bool = False) -> list[Any]:
         return [quad.subject for quad in self.match(None, predicate, value, private=private)]
 
+    def by_subject(self, predicate: NamedNode) -> defaultdict[Any, list[Any]]:
+        """The public values of a property, for each node that has some."""
+        found = defaultdict(list)
+        for quad in self.match(None, predicate):
+            found[quad.subject].append(quad.object)
+        return found
+
     def lookup(
         self, subject: Any, predicate: Any, value: Any, graphs: Sequence[Graph] | None
     ) -> Iterator[Quad]:

@@ -7,11 +7,13 @@ import pytest
 
 from rageear.curriculum import routes
 from rageear.curriculum.routes import Planner, Standing
-from rageear.curriculum.rules import Course, Option, Requirement
+from rageear.curriculum.rules import Option, Requirement
+
+from ..rules import ruled
 
 
 def random_catalogue(rng):
-    courses = [Course(f"C{n}", credits=rng.choice([2, 3, 6, 7.5])) for n in range(9)]
+    courses = [ruled(f"C{n}", rng.choice([2, 3, 6, 7.5]), rng.random() < 0.08) for n in range(9)]
     for course in courses:
         others = [other for other in courses if other is not course]
         for _ in range(rng.choice([0, 0, 1, 1, 2])):
@@ -21,7 +23,6 @@ def random_catalogue(rng):
             )
             course.requirements[-1].credits = rng.choice([None] * 5 + [10])
         course.credits_needed = rng.choice([0, 0, 0, 0, 8])
-        course.retired = rng.random() < 0.08
         course.corequisites = rng.sample(others, rng.random() < 0.15)
     one, other = rng.sample(courses, 2)
     one.excludes.add(other)
@@ -87,12 +88,12 @@ def test_routes_are_as_cheap_as_brute_force_finds(seed):
 
 
 def either(*courses):
-    return Course("T", requirements=[Requirement(1, [Option(course) for course in courses])])
+    return ruled("T", requirements=[Requirement(1, [Option(course) for course in courses])])
 
 
 def test_unknown_credits_cost_the_median():
-    light, usual, heavy = (Course(code, credits=n) for code, n in (("L", 3), ("U", 6), ("H", 12)))
-    unknown = Course("X")
+    light, usual, heavy = (ruled(code, credits=n) for code, n in (("L", 3), ("U", 6), ("H", 12)))
+    unknown = ruled("X")
     planner = Planner([light, usual, heavy, unknown], Standing())
 
     assert planner.route(either(unknown, light)).stages == [[light]]
@@ -101,9 +102,9 @@ def test_unknown_credits_cost_the_median():
 
 def test_a_search_that_hits_its_bound_still_gives_a_route_and_says_so(monkeypatch):
     monkeypatch.setattr(routes, "MOST_STEPS", 30)
-    courses = [Course(f"C{n}", credits=5 + n / 100) for n in range(40)]
+    courses = [ruled(f"C{n}", credits=5 + n / 100) for n in range(40)]
 
-    plan = Planner(courses, Standing()).route(Course("T", credits_needed=60))
+    plan = Planner(courses, Standing()).route(ruled("T", credits_needed=60))
 
     assert not plan.complete
     assert sum(course.credits for stage in plan.stages for course in stage) >= 60

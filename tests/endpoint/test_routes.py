@@ -20,7 +20,6 @@ from pyoxigraph import (
 )
 
 from rageear.endpoint import create_app
-from rageear.endpoint.options import RECOMMEND_OPTIONS
 from rageear.rdf.vocabulary import PREFIXES
 
 from ..mock_host import mock_host
@@ -148,7 +147,26 @@ def test_recommend_answers_in_rdf(server, demo, media_type):
 def test_openapi_lists_every_parameter(server):
     operation = server.get("/openapi.json").json()["paths"]["/recommend"]["get"]
     names = {parameter["name"] for parameter in operation["parameters"]}
-    assert names == {"q", "format", *RECOMMEND_OPTIONS}
+    assert names == set(
+        [
+            "q",
+            "format",
+            "method",
+            "top",
+            "passages",
+            "student",
+            "passed",
+            "outside_plan",
+            "level",
+            "discipline",
+            "language",
+            "term",
+            "credits",
+            "min_credits",
+            "max_credits",
+            "instructor",
+        ]
+    )
 
 
 @pytest.mark.parametrize("kind", ["Course", "Lesson", "Chunk", "Discipline", "StudyPlan"])

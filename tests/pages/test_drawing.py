@@ -3,12 +3,14 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rageear.curriculum.rules import Course, Option, Requirement
+from rageear.curriculum.rules import Option, Requirement
 from rageear.endpoint.pages.drawing import BOX_HEIGHT, BOX_WIDTH, MOST_COURSES, draw
+
+from ..rules import ruled
 
 
 def catalogue(count, needs):
-    courses = [Course(f"C{number}") for number in range(count)]
+    courses = [ruled(f"C{number}") for number in range(count)]
     for then, first in needs:
         courses[then].requirements.append(Requirement(1, [Option(courses[first])]))
     return courses
@@ -27,7 +29,7 @@ def test_arrows_point_down_and_boxes_neither_overlap_nor_stick_out(needs):
 
 
 def test_a_course_that_needs_nothing_has_no_drawing():
-    assert draw(Course("C")) is None
+    assert draw(ruled("C")) is None
 
 
 def test_a_long_chain_is_cut_and_says_so():

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from rageear.endpoint.pages import wording
 from rageear.endpoint.pages.examples import best_title
+from rageear.text import amount, language_name, natural_order
 
 FILLER = "Well, let us go on. " * 30
 
@@ -18,6 +19,11 @@ def test_an_excerpt_begins_at_the_sentence_with_most_of_the_questions_words():
     assert excerpt(text, "how to train a neural network").startswith(
         "… [Training] [neural] [networks] is slow."
     )
+
+
+def test_the_forms_that_the_index_takes_for_one_word_are_marked():
+    marked = excerpt("A student studies computation.", "study computers")
+    assert marked == "A student [studies] [computation]."
 
 
 def test_a_word_is_not_marked_inside_another():
@@ -41,7 +47,8 @@ def test_an_excerpt_is_a_short_unbroken_part_of_its_text(parts, question):
 
 def test_codes_sort_by_their_numbers():
     codes = ["6.0002", "6.01", "14.01", "cs2", "CS10", "CS10A"]
-    assert sorted(set(codes), key=wording.natural_order) == codes
+    files = ["lecture 1", "lecture 02", "lecture 3", "lecture 010", "lecture 11"]
+    assert sorted({*codes, *files}, key=natural_order) == codes + files
 
 
 def test_numbers_read_naturally():
@@ -52,13 +59,13 @@ def test_numbers_read_naturally():
         "23rd",
         "112th",
     ]
-    assert list(map(wording.amount, [0, 7.5, 100, 1200])) == ["0", "7.5", "100", "1,200"]
+    assert list(map(amount, [0, 7.5, 100, 1200])) == ["0", "7.5", "100", "1,200"]
     assert list(map(wording.share, [0.001, 0.256])) == ["under 1%", "26%"]
 
 
 @pytest.mark.parametrize(("tag", "name"), [("pt-BR", "Portuguese (BR)"), ("qqq", "qqq")])
 def test_languages_are_named(tag, name):
-    assert wording.language_name(tag) == name
+    assert language_name(tag) == name
 
 
 def test_an_example_is_a_topic_without_its_numbering():

@@ -24,6 +24,20 @@ def test_a_bound_value_stays_a_value(text):
     assert table(Store().query(query)) == [[text, "1"]]
 
 
+@pytest.mark.parametrize("braces", ["{}", "{ }", "{\n  }", " { # none yet\n}"])
+def test_a_slot_is_filled_however_it_is_spelt(monkeypatch, braces):
+    monkeypatch.setattr(library, "text", lambda *_: f"SELECT * {{ service rgq:part{braces} }}")
+
+    assert table(Store().query(library.fill("any", {"part": "BIND(1 AS ?one)"}))) == [["1"]]
+
+
+def test_a_slot_that_a_query_lacks_is_an_error():
+    with pytest.raises(LookupError, match="no SERVICE rgq:constraints"):
+        library.fill("on-offer", {"constraints": ""})
+    with pytest.raises(LookupError, match=r"no VALUES \?bound"):
+        library.fill("has-value", bound=[Literal(1)])
+
+
 def test_an_included_query_takes_values(demo):
     rows = demo.query("""
         SELECT ?code WHERE { SERVICE rgq:taken { VALUES ?student { "S4" } } ?course rg:code ?code }

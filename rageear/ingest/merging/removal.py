@@ -12,13 +12,13 @@ from rageear.errors import Problem
 from rageear.ingest.merging.merge import Merge
 from rageear.ingest.merging.revision import Revision
 from rageear.rdf.triples import closure
-from rageear.rdf.vocabulary import RDF, RG, Node, short
+from rageear.rdf.vocabulary import RDF, RG, SKOS, Node, short
 from rageear.store.claims import Author, Entry, authors, without
 from rageear.writing.problems import describe
 
 _PARTS = {RG.hasLesson, RG.hasEntry, RG.hasResult}
 _RULES = (RG.optionCourse, RG.corequisite, RG.excludes, RG.equivalentTo)
-_SHARED = {RG.Discipline, RG.ExternalCourse, RG.GradeScale, RG.Grade}
+_SHARED = {SKOS.Concept, RG.ExternalCourse, RG.GradeScale, RG.Grade}
 _TYPE = str(RDF.type)
 KINDS: dict[object, str] = {
     RG.Course: "course",

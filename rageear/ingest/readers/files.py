@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from pathlib import Path
 
 from rageear import settings
 from rageear.errors import InputError
+from rageear.text import natural_order
 
 _HIDDEN = (".", "~$", "__MACOSX", "__pycache__")
 
@@ -47,16 +47,10 @@ def visible(folder: Path) -> list[Path]:
         entries = [path for path in folder.iterdir() if not path.name.startswith(_HIDDEN)]
     except OSError as error:
         raise InputError(f"{shown(folder)} cannot be read: {error.strerror}") from None
-    return sorted(entries, key=lambda path: (_natural(path.stem), path.name))
+    return sorted(entries, key=lambda path: (natural_order(path.stem), path.name))
 
 
 def shown(name: str | Path) -> str:
     """A file's name as text, which on disk need be neither valid Unicode nor composed."""
     text = unicodedata.normalize("NFC", str(name).encode(errors="replace").decode())
     return " ".join(text.split()) or "?"
-
-
-def _natural(name: str) -> list[str | int]:
-    """A sort key that puts "lecture 2" before "lecture 10"."""
-    parts = re.split(r"(\d+)", name.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]

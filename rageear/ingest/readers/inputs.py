@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from rageear.errors import InputError
 from rageear.ingest.readers import folders, tables, transcripts
-from rageear.ingest.readers.kinds import check_mapping
+from rageear.ingest.readers.kinds import COURSES, check_mapping
 from rageear.ingest.readers.parts import Part, RdfFile, Table
 from rageear.ingest.report import ImportOptions, ImportReport, source_name
 
@@ -34,7 +34,7 @@ class Inputs:
     """Problems go to ``report``."""
 
     def __init__(self, paths: Iterable[Path], options: ImportOptions, report: ImportReport) -> None:
-        check_mapping(options.columns)
+        self._mapped = options.columns
         self.parts: list[tuple[str, Part]] = []
         self.paths: dict[Path, str] = {}
         """Each file or folder that may have been a source before, with its source now."""
@@ -47,6 +47,13 @@ class Inputs:
                 reader = next(reader for reader in READERS if reader.accepts(path))
                 self.parts += ((source, part) for part in reader.read(path, options, report))
         self.paths |= {file.path: source for source, file in self.rdf_files()}
+
+    def read_columns(self, more: Mapping[str, tuple[str, ...]], report: ImportReport) -> None:
+        """Read these further columns of courses, which have the given other names."""
+        check_mapping(self._mapped, kind := COURSES.with_columns(more))
+        for index, (source, part) in enumerate(self.parts):
+            if isinstance(part, Table) and part.unread:
+                self.parts[index] = source, part.unread.read(kind, report)
 
     def tables(self) -> Iterator[tuple[str, Table]]:
         return ((source, part) for source, part in self.parts if isinstance(part, Table))

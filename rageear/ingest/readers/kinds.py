@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 
 from rageear import suggestions
 from rageear.errors import InputError
+from rageear.text import spelling
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,12 @@ class Kind:
     def columns(self) -> tuple[str, ...]:
         return self.required + self.optional
 
+    def with_columns(self, more: Mapping[str, tuple[str, ...]]) -> Kind:
+        """``more`` has the other names of each further column."""
+        return replace(
+            self, optional=(*self.optional, *more), other_names={**self.other_names, **more}
+        )
+
     def positions(self, header: Sequence[str], mapped: Mapping[str, str]) -> dict[str, list[int]]:
         """Where ``header`` has each column. ``mapped`` holds the user's own names for some."""
         found: dict[str, list[int]] = {}
@@ -29,9 +35,9 @@ class Kind:
             found.setdefault(spelling(cell), []).append(index)
         for index, cell in enumerate(header):  # "Credits (ECTS)"
             found.setdefault(spelling(cell.partition("(")[0]), [index])
-        positions = {}
+        positions, mapped = {}, {spelling(column): header for column, header in mapped.items()}
         for column in self.columns:
-            own = mapped.get(f"{self.name}.{column}") or mapped.get(column)
+            own = mapped.get(spelling(f"{self.name}.{column}")) or mapped.get(spelling(column))
             names = filter(None, [own, column, *self.other_names.get(column, ())])
             if name := next((name for name in map(spelling, names) if name in found), None):
                 positions[column] = found[name]
@@ -43,19 +49,10 @@ _COURSE = {"course": ("course code",)}
 COURSES = Kind(
     "courses",
     ("code", "title"),
-    (
-        *("description", "credits", "discipline", "level", "language", "url", "provider"),
-        *("licence", "terms", "retired", "prerequisites", "corequisites", "excludes"),
-        *("equivalent", "min_credits", "grade_scale"),
-    ),
-    {
-        "code": ("course code",),
-        "title": ("course title", "course name"),
-        "credits": ("ects",),
-        "licence": ("license",),
-        "terms": ("offered",),
-    },
+    ("prerequisites", "corequisites", "excludes", "equivalent", "min_credits", "grade_scale"),
+    {"code": ("course code",), "title": ("course title", "course name")},
 )
+"""Its other columns are the ontology's fields: see :meth:`Kind.with_columns`."""
 LESSONS = Kind(
     "lessons",
     ("course", "transcript"),
@@ -84,18 +81,14 @@ def kind_named(name: str) -> Kind | None:
     return next((kind for kind in reversed(KINDS) if kind.name in words), None)
 
 
-@lru_cache(maxsize=1024)
-def spelling(header: str) -> str:
-    """Without case, spaces and punctuation; singular and plural alike."""
-    return re.sub(r"[\W_]", "", header.casefold()).removesuffix("s")
-
-
 def folded(key: str) -> str:
     """A code or id without case and spaces."""
     return "".join(key.casefold().split())
 
 
-def check_mapping(mapped: Mapping[str, str]) -> None:
-    known = {c for kind in KINDS for name in kind.columns for c in (name, f"{kind.name}.{name}")}
-    for column in sorted(mapped.keys() - known):
+def check_mapping(mapped: Mapping[str, str], courses: Kind) -> None:
+    kinds = [courses, *KINDS]
+    known = {c for kind in kinds for name in kind.columns for c in (name, f"{kind.name}.{name}")}
+    spellings = set(map(spelling, known))
+    for column in sorted(column for column in mapped if spelling(column) not in spellings):
         raise InputError(f'There is no column "{column}" to map.{suggestions.near(column, known)}')

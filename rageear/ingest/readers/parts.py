@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from rageear.errors import InputError
 from rageear.ingest.readers.kinds import COURSES, Kind
@@ -29,6 +29,14 @@ class Table:
     """What the paths in it are relative to."""
     columns: Collection[str]
     rows: list[Row] = field(default_factory=list)
+    unread: Unread | None = None
+    """Of a table of courses, whose further columns are known only once the ontology is."""
+
+
+class Unread(NamedTuple):
+    content: bytes
+    read: Callable[[Kind, ImportReport], Table]
+    """Gives the table again, with the columns of that kind, and reports its problems."""
 
 
 Part = Table | RdfFile

@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
 from rageear.errors import InputError
 from rageear.ingest.readers import files, workbooks
-from rageear.ingest.readers.kinds import KINDS, STUDENTS, Kind, kind_named
-from rageear.ingest.readers.parts import Row, Table
+from rageear.ingest.readers.kinds import COURSES, KINDS, STUDENTS, Kind, kind_named
+from rageear.ingest.readers.parts import Row, Table, Unread
 from rageear.ingest.readers.separated import DELIMITERS, Separated
 from rageear.ingest.report import ImportOptions, ImportReport
+from rageear.text import spelling
 
 Grid = Iterable[Sequence[object]]
 
@@ -27,7 +28,7 @@ _IDENTIFIERS = {
     *("code", "course", "plan", "id", "student"),
     *("prerequisites", "corequisites", "excludes", "equivalent"),
 }
-_MAY_BE_DATES = {"term", "terms", "title"}
+_MAY_BE_DATES = {"term", "title"}
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 _TEXT_FORMULA = re.compile(r'^="([^"]*)"$')  # how exports keep Excel from reading 007 as 7
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
@@ -55,15 +56,18 @@ def is_table(path: Path) -> bool:
 
 def read_tables(path: Path, options: ImportOptions, report: ImportReport) -> list[Table]:
     """The tables in one file, whose kinds their names or else their headers tell."""
-    sheets = _sheets(path, options.encoding)
+    data = files.read_bytes(path)
+    sheets = _sheets(data, path.suffix.lower(), options.encoding)
     tables = []
     for sheet, grids in sheets.items():
         name = f'{path.name}, sheet "{sheet}"' if sheet else path.name
         named = kind_named(sheet) or (kind_named(path.stem) if len(sheets) == 1 else None)
         if header := _find_header(grids, named, options.columns):
-            tables.append(Table(header.kind, name, path.parent, header.positions.keys()))
-            _check_header(header, name, report)
-            _read_rows(tables[-1], header, report)
+            read = partial(_read_table, header, name, path.parent, options.columns)
+            if header.kind is COURSES:  # its problems are reported when all its columns are read
+                tables.append(replace(read(COURSES, ImportReport()), unread=Unread(data, read)))
+            else:
+                tables.append(read(header.kind, report))
         elif len(sheets) == 1:
             raise _no_header(named)
         elif named and sheet.strip().lower() == named.name:
@@ -75,9 +79,23 @@ def read_tables(path: Path, options: ImportOptions, report: ImportReport) -> lis
     return tables
 
 
-def _sheets(path: Path, encoding: str) -> dict[str, Sequence[Grid]]:
+def _read_table(
+    header: _Header,
+    name: str,
+    folder: Path,
+    mapped: Mapping[str, str],
+    kind: Kind,
+    report: ImportReport,
+) -> Table:
+    header = replace(header, positions=kind.positions(header.cells, mapped))
+    table = Table(header.kind, name, folder, header.positions.keys())
+    _check_header(header, name, report)
+    _read_rows(table, header, report)
+    return table
+
+
+def _sheets(data: bytes, suffix: str, encoding: str) -> dict[str, Sequence[Grid]]:
     """The ways to read each sheet: one for a workbook's, and one for each delimiter for a text."""
-    data, suffix = files.read_bytes(path), path.suffix.lower()
     if suffix in workbooks.SUFFIXES:
         return {name: [rows] for name, rows in workbooks.read_sheets(data, suffix).items()}
     text = files.decode(data, encoding)
@@ -95,15 +113,23 @@ def _find_header(
                 cells = [_text(cell) for cell in row[:_WIDEST_HEADER]]
                 for kind in [named] if named else reversed(KINDS):
                     positions = kind.positions(cells, mapped)
-                    # Any table may have an "id", so that alone does not make one of students.
-                    needed = kind.columns if kind is STUDENTS and not named else kind.required
-                    if positions.keys() >= set(needed):
+                    if positions.keys() >= set(kind.required) and (
+                        named or kind is not STUDENTS or _is_of_students(cells, positions)
+                    ):
                         found.append(_Header(kind, grid, number, cells, positions))
         except InputError as fault:
             faults.append(fault)  # the wrong delimiter, unless every one fails
     if not found and len(faults) == len(grids):
         raise faults[0]
     return max(found, key=lambda header: len(header.positions), default=None)
+
+
+def _is_of_students(header: list[str], positions: Mapping[str, list[int]]) -> bool:
+    """Any table may have an "id" and a "name". They alone do not make it one of students."""
+    is_named = spelling(header[positions["id"][0]]) != "id"
+    return positions.keys() == {*STUDENTS.columns} or (
+        is_named and len(positions) == sum(map(bool, header))
+    )
 
 
 def _check_header(header: _Header, name: str, report: ImportReport) -> None:
@@ -198,5 +224,7 @@ def _no_header(kind: Kind | None) -> NoHeader:
     )
     return NoHeader(
         f"none of its first {_HEADER_WITHIN} rows is a header with the required columns ({needs}). "
-        'Map other names with, for example, --column code="Course ID"'
+        + 'A table of students needs "students" in its name, or the header "student id". '
+        * (not kind)
+        + 'Map other names with, for example, --column code="Course ID"'
     )

@@ -11,14 +11,13 @@ from pyoxigraph import Literal
 
 from rageear.errors import InputError
 from rageear.rdf.vocabulary import XSD
+from rageear.text import yes_or_no
 
 _NUMBER = re.compile(
     r"((?:\d{1,9}(?:[.,]\d{1,15})?|[.,]\d{1,15})(?:E[+-]0\d)?)(?: ?(?:credits?|ects|cfu|units?))?",
     re.IGNORECASE,
 )
 _LANGUAGE = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{1,8})*)")
-_YES = {"yes", "y", "true", "1", "x", "retired"}
-_NO = {"no", "n", "false", "0"}
 _STATUSES = {"pass": "passed", "fail": "failed", "enroled": "enrolled"}
 
 
@@ -49,9 +48,7 @@ def grade(text: str) -> Literal:
 
 
 def boolean(text: str) -> Literal:
-    if text.casefold() not in _YES | _NO:
-        raise InputError(f'"{text[:60]}" is neither yes nor no')
-    return Literal(text.casefold() in _YES)
+    return Literal(yes_or_no(text))
 
 
 @lru_cache(maxsize=16)
@@ -73,17 +70,12 @@ def address(text: str) -> Literal:
 
 
 def items(text: str, separators: str = ";") -> list[str]:
-    parts = (part.strip() for part in re.split(f"[{separators}]", text))
+    parts = (part.strip() for part in re.split(f"[{re.escape(separators)}]", text))
     return list(dict.fromkeys(filter(None, parts)))
 
 
-def words(text: str) -> list[Literal]:
-    """Levels or terms, of which a cell may list several."""
-    return [Literal(item) for item in items(text, ";,|")]
-
-
-def languages(text: str) -> list[Literal]:
-    return [Literal(_language(item)) for item in items(text, ";,|/")]
+def language(text: str) -> Literal:
+    return Literal(_language(text))
 
 
 def _language(text: str) -> str:

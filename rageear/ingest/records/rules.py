@@ -34,7 +34,7 @@ _COREQUISITES = Slot.of(RG.corequisite)
 _RULE = Slot.of(RG.requires, "*")
 
 
-class Rules:
+class RuleColumns:
     """Made once all of the import's courses are declared."""
 
     def __init__(self, keys: Keys, scales: Scales) -> None:

@@ -1,4 +1,4 @@
-"""What an adviser sees of students. Nothing here is remembered between requests."""
+"""A student's standing. It is private, so nothing here is kept between calls."""
 
 from __future__ import annotations
 
@@ -7,18 +7,17 @@ from typing import NamedTuple
 
 from pyoxigraph import Literal
 
-from rageear.endpoint.pages.catalogue import Card, cards
-from rageear.endpoint.pages.plans import Plan, plan_of
+from rageear.catalogue.courses import Course, Courses
+from rageear.catalogue.plans import Plan, plan_of
 from rageear.querying import library
 from rageear.querying.values import student_id
 from rageear.rdf.vocabulary import RDFS, RG, preferred
-from rageear.snapshot import Snapshot
-from rageear.store.dataset import Row
+from rageear.store.dataset import Dataset, Row
 
 LISTED = 50
 
 
-class Listed(NamedTuple):
+class ListedStudent(NamedTuple):
     id: str
     name: str
 
@@ -30,7 +29,7 @@ class Credits(NamedTuple):
 
 
 class Result(NamedTuple):
-    course: Card
+    course: Course
     status: str
     grade: str
 
@@ -48,28 +47,28 @@ class Student:
     earned: float
 
 
-def find_students(snapshot: Snapshot, wanted: str) -> tuple[list[Listed], bool]:
+def find_students(dataset: Dataset, wanted: str) -> tuple[list[ListedStudent], bool]:
     """The first students whose id or name holds ``wanted``, and whether there are more."""
-    query = library.bind(library.text("find-students"), {"wanted": [Literal(wanted)]})
-    rows = snapshot.select(f"{query} LIMIT {LISTED + 1}", private=True)
-    return [Listed(key.value, name.value) for key, name in rows[:LISTED]], len(rows) > LISTED
+    query = library.fill("find-students", wanted=[Literal(wanted)])
+    rows = list(dataset.select(f"{query} LIMIT {LISTED + 1}", private=True))
+    return [ListedStudent(key.value, name.value) for key, name in rows[:LISTED]], len(rows) > LISTED
 
 
-def student_of(snapshot: Snapshot, key: str) -> Student:
-    dataset, courses = snapshot.dataset, cards(snapshot)
+def student_of(dataset: Dataset, courses: Courses, key: str) -> Student:
     term = student_id(dataset, key)
     person = dataset.subjects(RG.studentId, term, private=True)[0]
 
     def ask(name: str) -> list[Row]:
-        return snapshot.select(library.bind(library.text(name), {"student": [term]}), private=True)
+        return list(dataset.select(library.fill(name, student=[term]), private=True))
 
-    plans = [plan_of(snapshot, p) for p in dataset.objects(person, RG.followsPlan, private=True)]
-    results = [
-        Result(courses[held.value], status.value, grade.value if grade else "")
-        for held, status, grade, _ in ask("record")
-        if held.value in courses
+    plans = [
+        plan_of(dataset, courses, p) for p in dataset.objects(person, RG.followsPlan, private=True)
     ]
-    eligible = {row["code"].value for row in ask("eligibility")}
+    results = [
+        Result(courses[held], status.value, grade.value if grade else "")
+        for held, status, grade, _ in ask("record")
+        if held in courses.all
+    ]
     standing = {
         row["entryCourse"].value: row["standing"].value
         for row in ask("plan-entries")
@@ -85,7 +84,7 @@ def student_of(snapshot: Snapshot, key: str) -> Student:
             )
             for row in ask("credits-needed")
         },
-        standing={iri: "open" for iri, card in courses.items() if card.code in eligible} | standing,
+        standing={course.value: "open" for (course,) in ask("eligible")} | standing,
         results=sorted(results, key=lambda result: (result.course.code, result.status)),
         earned=float(ask("earned")[0]["earned"].value),
     )

@@ -5,28 +5,29 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
-from rageear.endpoint.pages.catalogue import Card, cards_of, link, number, text
-from rageear.endpoint.pages.wording import natural_order
+from rageear.catalogue.courses import Course, Courses
+from rageear.catalogue.nodes import link, number, text
 from rageear.rdf.vocabulary import RG, Node
-from rageear.snapshot import Snapshot
+from rageear.store.dataset import Dataset
+from rageear.text import natural_order
 
 COMPULSORY = "Compulsory"
 
 
 @dataclass(frozen=True)
-class Entry:
-    course: Card
+class PlanEntry:
+    course: Course
     year: str
     term: str
 
 
 @dataclass(frozen=True)
-class Part:
+class PlanPart:
     name: str
     elective: bool
     least: float | None
     most: float | None
-    entries: list[Entry]
+    entries: list[PlanEntry]
 
 
 @dataclass(frozen=True)
@@ -34,19 +35,18 @@ class Plan:
     iri: str
     title: str
     id: str
-    parts: list[Part]
+    parts: list[PlanPart]
 
 
-def plan_of(snapshot: Snapshot, node: Node) -> Plan:
-    dataset = snapshot.dataset
-    groups: defaultdict[Node | None, list[Entry]] = defaultdict(list)
+def plan_of(dataset: Dataset, courses: Courses, node: Node) -> Plan:
+    groups: defaultdict[Node | None, list[PlanEntry]] = defaultdict(list)
     for entry in dataset.objects(node, RG.hasEntry):
         when = text(dataset, entry, RG.year), text(dataset, entry, RG.term)
-        courses = cards_of(snapshot, dataset.objects(entry, RG.entryCourse))
+        listed = [courses[course] for course in dataset.objects(entry, RG.entryCourse)]
         for group in dataset.objects(entry, RG.inGroup) or [None]:
-            groups[group] += (Entry(course, *when) for course in courses)
+            groups[group] += (PlanEntry(course, *when) for course in listed)
     parts = [
-        Part(
+        PlanPart(
             name=link(dataset, group).title if group else COMPULSORY,
             elective=group is not None,
             least=number(dataset, group, RG.minCredits) if group else None,

@@ -1,0 +1,86 @@
+"""What the search form offers: a control for each filter that would narrow this catalogue."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rageear.catalogue.courses import FieldValue
+from rageear.catalogue.model import catalogue_of
+from rageear.curriculum.rules import rules_of
+from rageear.fields import Field, FieldKind, Filter
+from rageear.snapshot import Snapshot, per_version
+from rageear.text import language_name
+
+_MOST_COURSES = 80
+"""In a larger catalogue, passed courses are typed rather than ticked."""
+_MOST_VALUES = 400
+"""So is a field's value, if it has more than this."""
+
+
+class Choice(NamedTuple):
+    value: str
+    label: str
+    courses: int = 0
+
+
+class Control(NamedTuple):
+    field: Field
+    choices: list[Choice]
+    """Empty for a number, and if there are too many to tick."""
+    span: tuple[float, float] | None = None
+    """The lowest and the highest number."""
+
+
+@dataclass(frozen=True)
+class Form:
+    filters: dict[str, Filter]
+    controls: list[Control]
+    passable: list[Choice]
+    courses: int
+    lessons: int
+    demo: bool
+
+
+@per_version
+def form_of(snapshot: Snapshot) -> Form:
+    catalogue = catalogue_of(snapshot)
+    known = catalogue.courses.all.values()
+    offered = [course for course in known if course.on_offer]
+    controls = [
+        _control(field, catalogue.facet(field).courses, len(offered))
+        for field in catalogue.fields.values()
+        if field.is_filter
+    ]
+    # An external course matters only if a rule names it.
+    named = {c.code for option in rules_of(snapshot).options.values() for c in option.course.same}
+    passable = [Choice(c.code, c.title) for c in known if c.code in named or not c.external]
+    return Form(
+        filters=catalogue.filters,
+        controls=sorted(filter(None, controls), key=lambda control: bool(control.span)),
+        passable=passable if len(passable) <= _MOST_COURSES else [],
+        courses=len(offered),
+        lessons=sum(course.lessons for course in offered),
+        demo=snapshot.manifest.demo,
+    )
+
+
+def in_words(field: Field, value: FieldValue) -> str:
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return language_name(value) if field.kind is FieldKind.LANGUAGE else value
+
+
+def _control(field: Field, counts: dict[FieldValue, int], offered: int) -> Control | None:
+    if field.kind is FieldKind.NUMBER:
+        numbers = list(map(float, counts))
+        return Control(field, [], (min(numbers), max(numbers))) if numbers else None
+    choices = [
+        Choice(value if isinstance(value, str) else str(value).lower(), in_words(field, value), n)
+        for value, n in counts.items()
+        if n < offered  # a value that every course has filters nothing out
+    ]
+    choices.sort(key=lambda choice: choice.label.casefold())
+    return Control(field, choices if len(choices) <= _MOST_VALUES else []) if choices else None

@@ -1,0 +1,53 @@
+"""Numbers, names and their order, as a reader wants them."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from rageear.errors import InputError
+
+_YES = {"yes", "y", "true", "on", "1", "x"}
+_NO = {"no", "n", "false", "off", "0"}
+
+
+def amount(value: float) -> str:
+    return f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def counted(count: float, noun: str) -> str:
+    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
+    return f"{amount(count)} {noun if count == 1 else plural}"
+
+
+def natural_order(text: str) -> list[tuple[str, int, str]]:
+    """A sort key that puts CS2 before CS10, 2 before 03, and 6.0002 before 6.001."""
+    key = []
+    for rest, digits in re.findall(r"(\D*)(\d*)", text.casefold()):
+        is_fraction = rest.endswith(".") and digits.startswith("0")
+        number = digits.lstrip("0")
+        key.append((rest, 0, digits) if is_fraction else (rest, len(number), number))
+    return key
+
+
+@lru_cache(maxsize=1024)
+def spelling(name: str) -> str:
+    """The name of a column or filter without case, spaces, punctuation or a plural."""
+    return re.sub(r"[\W_]", "", name.casefold()).removesuffix("s")
+
+
+@lru_cache(maxsize=256)
+def language_name(tag: str) -> str:
+    """``pt-BR`` is "Portuguese (BR)". An unknown tag stays as it is."""
+    from iso639 import Lang, is_language
+
+    code, _, variety = tag.partition("-")
+    if not is_language(code, ("pt1", "pt3")):
+        return tag
+    return f"{Lang(code).name} ({variety})" if variety else str(Lang(code).name)
+
+
+def yes_or_no(text: str) -> bool:
+    if (word := text.strip().casefold()) not in _YES | _NO:
+        raise InputError(f'"{text[:60]}" is neither yes nor no')
+    return word in _YES
