@@ -22,8 +22,8 @@ from rageear.api import University
 from rageear.endpoint.workers.messages import ORDER, Channel, Order
 from rageear.endpoint.workers.worker import Worker
 from rageear.errors import RageearError
-from rageear.retrieval.graph import Graph
-from rageear.retrieval.sieve import Sieve
+from rageear.retrieval.candidates import CandidateIndex
+from rageear.retrieval.hnsw import HnswGraph
 from rageear.snapshot import Snapshot
 from rageear.store.versions import Versions
 
@@ -34,7 +34,7 @@ class Nursery:
         self._orders = orders
         self._children: set[int] = set()
         self._version = ""
-        self._graphs: dict[str, Graph | None] = {}
+        self._graphs: dict[str, HnswGraph | None] = {}
 
     def run(self) -> None:
         """Obey the server. However that ends, no worker outlives it."""
@@ -71,10 +71,10 @@ class Nursery:
         if snapshot.manifest.id == self._version:
             return
         self._version = snapshot.manifest.id
-        sieves = _sieves(snapshot)
-        self._graphs = {name: self._graphs.get(name) for name in sieves}
+        indexes = _candidate_indexes(snapshot)
+        self._graphs = {name: self._graphs.get(name) for name in indexes}
         gc.collect()  # graphs that the store no longer has go before the new ones come
-        self._graphs = {name: sieve.graph for name, sieve in sieves.items()}
+        self._graphs = {name: index.hnsw for name, index in indexes.items()}
         if snapshot.manifest.model:
             snapshot.encoder()  # its tokenizer; the session opens with the first question
 
@@ -97,14 +97,14 @@ class Nursery:
         with suppress(RageearError):  # a damaged index must not stop plain SPARQL
             return (
                 snapshot.manifest.id == self._version
-                or _sieves(snapshot).keys() == self._graphs.keys()
+                or _candidate_indexes(snapshot).keys() == self._graphs.keys()
             )
         return True
 
 
-def _sieves(snapshot: Snapshot) -> dict[str, Sieve]:
+def _candidate_indexes(snapshot: Snapshot) -> dict[str, CandidateIndex]:
     segments = snapshot.index.segments
-    return {segment.folder.name: segment.sieve for segment in segments if segment.sieve}
+    return {each.folder.name: each.candidate_index for each in segments if each.candidate_index}
 
 
 if __name__ == "__main__":

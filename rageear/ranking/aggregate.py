@@ -26,7 +26,7 @@ class Membership:
         self.courses = np.repeat(np.arange(len(lessons_of)), self.sizes)[order]
         self._starts = np.searchsorted(self.lessons, np.arange(lesson_count + 1))
 
-    def spread(self, lessons: Indices) -> tuple[Indices, Indices]:
+    def course_pairs(self, lessons: Indices) -> tuple[Indices, Indices]:
         """A pair (position in ``lessons``, course) for every course of each of ``lessons``."""
         first = self._starts[lessons]
         counts = self._starts[lessons + 1] - first
@@ -36,7 +36,7 @@ class Membership:
 
     def total(self, lessons: Indices, values: Floats) -> Floats:
         """For each course, the sum of the ``values`` whose lesson is one of its own."""
-        positions, courses = self.spread(lessons)
+        positions, courses = self.course_pairs(lessons)
         totals = np.bincount(courses, weights=values[positions], minlength=len(self.sizes))
         return totals.astype(np.float64, copy=False)
 

@@ -1,7 +1,8 @@
-"""The method ``hybrid``: near passages, exact words and the description, over the course's length.
+"""The method ``hybrid``, which scores a course by four signals.
 
-Similarities enter only in units of the store's own spread, so no constant belongs to one model.
-``benchmarks/tune_hybrid.py`` cross-validates the weights and shows what each part is worth.
+Similar passages, exact words and a similar description raise the score. The course's length lowers
+it. Similarities are divided by their spread (standard deviation) in the store, so the constants
+suit any model. ``benchmarks/tune_hybrid.py`` cross-validates the weights and measures each signal.
 """
 
 from __future__ import annotations
@@ -13,11 +14,11 @@ import numpy as np
 from rageear.ranking.aggregate import Floats, Indices, Membership
 
 _SHARPNESS = 2.0
-"""A passage that is nearer by one spread counts e to this power times as much."""
+"""A passage's weight grows by a factor of exp(_SHARPNESS) for each spread of similarity."""
 _LEAST_WORD_SPREAD = 0.25
-"""Without it, one stray mention of the only known word would look like an outstanding match."""
+"""Added to the spread of the BM25 scores, so that one stray mention is not an outstanding match."""
 _LEAST_LENGTH = 0.1
-"""Added to each course's length, as a share of the mean: a stub gains little by being short."""
+"""This share of the mean length is added to each course's, so a very short course gains little."""
 _LARGEST_EXPONENT = 600.0
 
 
@@ -43,22 +44,22 @@ class Signals:
         return Signals(**{name: getattr(weights, name) * v for name, v in vars(self).items()})
 
 
-def passage_signal(nearness: Floats, lessons: Indices, membership: Membership) -> Floats:
-    """``nearness`` is the similarity of each retrieved chunk, best first, in spreads."""
-    lead = _SHARPNESS * (nearness - nearness[-1:])
-    return np.log1p(membership.total(lessons, np.exp(np.minimum(lead, _LARGEST_EXPONENT))))
+def passage_signal(similarities: Floats, lessons: Indices, membership: Membership) -> Floats:
+    """``similarities`` are those of the retrieved chunks, best first, divided by the spread."""
+    margin = _SHARPNESS * (similarities - similarities[-1:])
+    return np.log1p(membership.total(lessons, np.exp(np.minimum(margin, _LARGEST_EXPONENT))))
 
 
 def word_signal(matches: Floats, membership: Membership) -> Floats:
     """``matches`` is the BM25 score of each lesson with chunks; those are numbered first."""
-    lead = np.zeros(membership.lesson_count)
+    margin = np.zeros(membership.lesson_count)
     if len(matches):
-        lead[: len(matches)] = matches / (matches.std() + _LEAST_WORD_SPREAD)
-    return np.log1p(membership.total_of_all(np.exp(np.minimum(lead, _LARGEST_EXPONENT)) - 1))
+        margin[: len(matches)] = matches / (matches.std() + _LEAST_WORD_SPREAD)
+    return np.log1p(membership.total_of_all(np.exp(np.minimum(margin, _LARGEST_EXPONENT)) - 1))
 
 
 def length_signal(chunks: Floats) -> Floats:
-    """``chunks`` is how many each course has."""
+    """``chunks`` is the number of chunks in each course."""
     if not chunks.any():
         return np.zeros(len(chunks))
     mean = float(chunks[chunks > 0].mean())
@@ -70,27 +71,29 @@ def shares(signals: Signals, ranked: Indices, transcribed: Indices) -> Floats:
 
     ``transcribed`` are those of them that have chunks.
     """
-    heard = signals.passages + signals.words + signals.length
+    evidence = signals.passages + signals.words + signals.length
     if 0 < len(transcribed) < len(ranked):
-        unheard = np.setdiff1d(ranked, transcribed, assume_unique=True)
-        heard[unheard] = _by_description(heard, signals.description, unheard, transcribed)
-    scores = np.zeros(len(heard))
+        untranscribed = np.setdiff1d(ranked, transcribed, assume_unique=True)
+        evidence[untranscribed] = _estimated_evidence(
+            evidence, signals.description, untranscribed, transcribed
+        )
+    scores = np.zeros(len(evidence))
     if len(ranked):
-        logarithms = (heard + signals.description)[ranked]
+        logarithms = (evidence + signals.description)[ranked]
         odds = np.exp(np.maximum(logarithms - logarithms.max(), -_LARGEST_EXPONENT))
         scores[ranked] = odds / odds.sum()
     return scores
 
 
-def _by_description(
-    heard: Floats, description: Floats, unheard: Indices, transcribed: Indices
+def _estimated_evidence(
+    evidence: Floats, description: Floats, untranscribed: Indices, transcribed: Indices
 ) -> Floats:
-    """What the missing transcripts would have shown, were the descriptions a fair guide.
+    """Estimate the evidence of courses without transcripts, from how their descriptions rank.
 
-    With n better descriptions among the transcribed courses, a course is put halfway between
-    their (n + 1)-th and (n + 2)-th best evidence: where in doubt, real passages come first.
+    If n transcribed courses have a better description, the estimate is halfway between the
+    (n + 1)-th and (n + 2)-th best evidence. It errs low, so that real passages come first.
     """
-    better = np.searchsorted(np.sort(-description[transcribed]), -description[unheard])
-    evidence = np.sort(heard[transcribed])[::-1]
-    borrowed: Floats = np.interp(better + 0.5, np.arange(len(evidence)), evidence)
-    return borrowed
+    better = np.searchsorted(np.sort(-description[transcribed]), -description[untranscribed])
+    known = np.sort(evidence[transcribed])[::-1]
+    estimates: Floats = np.interp(better + 0.5, np.arange(len(known)), known)
+    return estimates

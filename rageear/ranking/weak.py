@@ -1,4 +1,8 @@
-"""Tell a weak match by what questions that no university answers achieve in the same store."""
+"""Thresholds for telling a weak match from a good one.
+
+They come from probes: questions that no university teaches. A good match must score higher than
+nearly all the probes do in the same store.
+"""
 
 from __future__ import annotations
 
@@ -45,30 +49,31 @@ PROBES = (
 )
 
 HITS = 10
-"""The nearest chunks that a match is judged by."""
+"""A match is judged by this many nearest chunks."""
 _WEIGHTS = np.arange(1, HITS + 1) ** -0.5
-_EXCUSED = 2
-"""Probes that need not be beaten: a catalogue may happen to teach them."""
+_IGNORED_PROBES = 2
+"""This many of the best-scoring probes are ignored, as a catalogue may happen to teach them."""
 
 
 class Calibration(NamedTuple):
-    """A version's scale of similarities, and three bars of which a good match clears any one."""
+    """A version's scale of similarities, and three thresholds. A good match exceeds any one."""
 
     spread: float = 1
     """The standard deviation of a question's similarities with the store's texts."""
     similarity: float = 0
-    """For the nearest chunks' similarity. It needs no shared word, so it spans languages."""
+    """The threshold for the nearest chunks' similarity, which also works across languages."""
     agreement: float = 0
-    """For how well those chunks' lessons also match the question's exact words."""
+    """The threshold for how well those chunks' lessons match the question's exact words."""
     description: float = 0
-    """For the similarity of a course that has only its description."""
+    """The threshold for the similarity of a course that has only its description."""
 
 
-def strength(of_hits: Floats) -> float:
+def top_mean(of_hits: Floats) -> float:
     """The mean of a value over the nearest chunks, the first counting most."""
     weights = _WEIGHTS[: len(of_hits)]
     return float(of_hits[:HITS] @ weights / weights.sum()) if len(of_hits) else 0
 
 
-def bar(of_probes: Iterable[float]) -> float:
-    return sorted(of_probes)[-1 - _EXCUSED]
+def threshold(of_probes: Iterable[float]) -> float:
+    """The value that a good match must exceed, given the value of each probe."""
+    return sorted(of_probes)[-1 - _IGNORED_PROBES]

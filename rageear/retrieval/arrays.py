@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from rageear.errors import StoreError
 
 Vectors = NDArray[np.float32]
-Keys = NDArray[np.uint64]
+TextKeys = NDArray[np.uint64]
+"""Hashes of texts. The vector of a text is looked up by its key."""
 
 
 def load_array(path: Path) -> Any:

@@ -1,8 +1,8 @@
 """Bring the index up to date with a write, lesson by lesson.
 
-A changed lesson's rows die where they lie and are written again in a new segment, which absorbs
-the segments before it while they are no larger. So there are few segments, and a large one is
-rewritten only after changes of its own size.
+A changed lesson's old rows stay in their segment but become dead, and the lesson is written to a
+new segment. The new segment merges with the segments before it while they are no larger. So there
+are few segments, and a large one is rewritten only after changes of its own size.
 """
 
 from __future__ import annotations
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder
 
 _SMALL = 512
-"""A segment up to this size is always absorbed."""
+"""A segment up to this size is always merged into the new one."""
 
 
 def build_index(
@@ -77,7 +77,7 @@ def build_index(
 
 
 def course_text(dataset: Dataset, course: Node) -> str:
-    """What the method ``metadata`` compares a question with."""
+    """A course's title and description, which the method ``metadata`` compares with a question."""
     fields = (dataset.objects(course, predicate) for predicate in (RDFS.label, RG.description))
     return ". ".join(text for values in fields for text in sorted(v.value for v in values))
 

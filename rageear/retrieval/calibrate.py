@@ -28,13 +28,13 @@ def probe_vectors(encoder: Encoder) -> Vectors:
 
 
 def write_probe_scores(segment: Segment, probes: Vectors) -> None:
-    """Each lesson's best similarity with each probe. It spares later writes a search of it all."""
+    """Save each lesson's best similarity with each probe, so later writes need not search again."""
     best = np.maximum.reduceat(segment.vectors @ probes.T, segment.lesson_starts)
     np.save(segment.folder / "probe-scores.npy", best)
 
 
 def write_calibration(folder: Path, layout: Layout, probes: Vectors) -> None:
-    """The result depends on what the version holds, and not on the writes that led to it."""
+    """Save the calibration. It depends only on the version's content, not on earlier writes."""
     index = Index(folder, layout)
     np.save(folder / "probes.npy", probes)
     np.save(
@@ -48,14 +48,14 @@ def _calibrate(index: Index, probes: Vectors) -> Calibration:
     similarities, agreements = [], []
     for text, vector, of_lessons in zip(weak.PROBES, probes, best.T, strict=True):
         lessons, scores = _hits(index, vector, _best(of_lessons, weak.HITS))
-        similarities.append(weak.strength(scores))
+        similarities.append(weak.top_mean(scores))
         matches = index.lexicon.matches(words.question_terms(text))
-        agreements.append(weak.strength(matches[lessons]))
+        agreements.append(weak.top_mean(matches[lessons]))
     return Calibration(
         spread=float((_sample(index) @ probes.T).std(axis=0).mean()) or 1,
-        similarity=weak.bar(similarities),
-        agreement=weak.bar(agreements),
-        description=weak.bar((index.course_vectors @ probes.T).max(axis=0)),
+        similarity=weak.threshold(similarities),
+        agreement=weak.threshold(agreements),
+        description=weak.threshold((index.course_vectors @ probes.T).max(axis=0)),
     )
 
 
@@ -74,7 +74,7 @@ def _hits(index: Index, vector: Vectors, lessons: Indices) -> tuple[Indices, Flo
 
 
 def _sample(index: Index) -> Vectors:
-    """Chunks and descriptions, drawn by the hashes of their texts."""
+    """A repeatable sample of chunk and description vectors: those with the lowest keys."""
     sources = [(index.course_vectors, index.course_keys, np.arange(len(index.courses)))]
     sources += [(p.segment.vectors, p.segment.keys, _lowest(p)) for p in index.scope(None).parts]
     drawn = np.concatenate([keys[rows] for _, keys, rows in sources])
@@ -83,7 +83,7 @@ def _sample(index: Index) -> Vectors:
 
 
 def _lowest(part: Part) -> Indices:
-    """Live rows, among them those with the lowest keys. Keys are spread evenly, so few are read."""
+    """Some live rows that include those with the lowest keys. Keys are uniform, so few suffice."""
     keys, wanted = part.segment.keys, min(_SAMPLE, part.size)
     bound = 2**64 * _SAMPLE // part.size
     while True:

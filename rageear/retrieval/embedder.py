@@ -1,4 +1,4 @@
-"""Vectors for a write: reuse every one that the store has, and keep each new one at once."""
+"""Get the vectors for a write: reuse those that the store has, and save each new one at once."""
 
 from __future__ import annotations
 
@@ -15,35 +15,38 @@ import numpy as np
 from rageear.errors import StoreError
 from rageear.progress import track
 from rageear.ranking.aggregate import Indices
-from rageear.retrieval.arrays import Keys, Vectors
+from rageear.retrieval.arrays import TextKeys, Vectors
 from rageear.retrieval.segment import text_keys
 
 log = logging.getLogger(__name__)
 
 Embed = Callable[[Sequence[str]], Iterator[Vectors]]
-Known = tuple[Keys, Vectors]
+Known = tuple[TextKeys, Vectors]
 """Vectors, and the key of each one's text."""
 
 _DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR}
 
 
 def is_sound(vectors: Vectors) -> Any:
-    """For each vector, whether it still has unit length, which damage seldom leaves it."""
+    """Whether each vector has unit length. A damaged vector seldom does."""
     with np.errstate(all="ignore"):
         return np.abs(np.einsum("...i,...i", vectors, vectors) - 1) < 1e-3
 
 
-def _candidates(wanted: Keys, keys: Keys) -> Indices:
-    """The places of the ``keys`` that end like one of ``wanted``. ``np.isin`` would sort all."""
+def _possible_matches(wanted: TextKeys, keys: TextKeys) -> Indices:
+    """The positions of the ``keys`` whose low 16 bits match one of ``wanted``.
+
+    This is faster than ``np.isin``, which would sort all the keys.
+    """
     marked = np.zeros(2**16, dtype=bool)
     marked[wanted.astype(np.uint16)] = True
     return np.flatnonzero(marked[keys.astype(np.uint16)])
 
 
 class Embedder:
-    """New vectors wait in a file beside the versions until a version that holds them is published.
+    """Embeds texts, and keeps the new vectors in a pending file until they are published.
 
-    So a write that is interrupted costs no embedding when it is run again.
+    An interrupted write therefore embeds nothing twice when it is run again.
     """
 
     def __init__(
@@ -63,7 +66,7 @@ class Embedder:
         vectors = np.empty((len(texts), self._dimensions), dtype=np.float32)
         missing = np.arange(len(texts))
         for known_keys, known_vectors in self._known:
-            rows = _candidates(keys[missing], known_keys)
+            rows = _possible_matches(keys[missing], known_keys)
             row_of = dict(zip(known_keys[rows].tolist(), rows.tolist(), strict=True))
             found = np.array([row_of.get(key, -1) for key in keys[missing].tolist()], dtype=np.intp)
             filled = missing[found >= 0]
@@ -78,14 +81,14 @@ class Embedder:
         return vectors
 
     def published(self) -> None:
-        """Forget the waiting vectors that a version now holds. Failing to costs only space."""
+        """Delete the pending vectors that a version now holds. A failure only wastes space."""
         if not self._used:
             return
         with suppress(StoreError, OSError):
             if self._sql("SELECT count(*) FROM vectors")[0] <= len(self._used):
                 self._discard()
                 return
-            self._sql("BEGIN")  # the rest await another, interrupted write
+            self._sql("BEGIN")  # the other vectors belong to an interrupted write
             for key in self._used:
                 self._sql("DELETE FROM vectors WHERE key = ?", key)
             self._sql("COMMIT")
@@ -99,7 +102,7 @@ class Embedder:
         self._used.update(texts)
         absent = []
         for key in texts:
-            if (vector := self._waiting(key)) is None:
+            if (vector := self._pending_vector(key)) is None:
                 absent.append(key)
             else:
                 yield key, vector
@@ -111,7 +114,7 @@ class Embedder:
             self.embedded += 1
             yield key, vector
 
-    def _waiting(self, key: bytes) -> Vectors | None:
+    def _pending_vector(self, key: bytes) -> Vectors | None:
         row = self._sql("SELECT CAST(vector AS BLOB) FROM vectors WHERE key = ?", key)
         if not row or len(row[0] or b"") != 4 * self._dimensions:
             return None
@@ -119,7 +122,7 @@ class Embedder:
         return vector if is_sound(vector) else None
 
     def _sql(self, statement: str, *values: bytes, again: bool = True) -> Any:
-        """The first row. The file only saves time, so a damaged one is thrown away."""
+        """Run a statement and return its first row. A damaged file is only a cache: discard it."""
         try:
             self._database = self._database or self._connect()
             return self._database.execute(statement, values).fetchone()

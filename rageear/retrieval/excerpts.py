@@ -1,6 +1,7 @@
-"""What an answer shows of a chunk. A segment keeps a copy, to be had with one read.
+"""Excerpts: the text, times and lesson that an answer shows for a chunk.
 
-From the graph, it takes a dozen reads that are scattered over Oxigraph's files.
+A segment keeps a copy of each, which takes one read. Getting it from the graph takes a dozen reads
+that are scattered over Oxigraph's files.
 """
 
 from __future__ import annotations
@@ -41,7 +42,7 @@ def from_graph(dataset: Dataset, lesson: Node, chunks: Iterable[Node]) -> Iterat
 
 
 def write_excerpts(folder: Path, excerpts: Iterable[Excerpt]) -> None:
-    """One for each row of the segment in ``folder``."""
+    """Write one excerpt for each row of the segment in ``folder``."""
     lines = (json.dumps(excerpt, ensure_ascii=False) + "\n" for excerpt in excerpts)
     with (folder / _LINES).open("wb") as file:
         sizes = [file.write(line.encode()) for line in lines]
@@ -49,7 +50,7 @@ def write_excerpts(folder: Path, excerpts: Iterable[Excerpt]) -> None:
 
 
 class Excerpts:
-    """They are read, not mapped, so that the text never counts as a process's memory."""
+    """A segment's excerpts. The file is read, not mapped, so it never counts as process memory."""
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / _LINES

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from rageear.ranking import hybrid
 from rageear.ranking.aggregate import Floats, Indices, Membership
 from rageear.ranking.weak import Calibration
-from rageear.retrieval.arrays import Keys, Vectors, damaged, load_array
+from rageear.retrieval.arrays import TextKeys, Vectors, damaged, load_array
 from rageear.retrieval.excerpts import Excerpt
 from rageear.retrieval.lexicon import Lexicon
 from rageear.retrieval.question import Question
@@ -31,7 +31,7 @@ Mask = NDArray[np.bool_]
 
 @dataclass
 class Layout:
-    """Nodes are named in N-Triples form. A segment's rows that no lesson claims are dead."""
+    """Nodes are named in N-Triples form. A row that belongs to no lesson here is dead."""
 
     segments: list[str] = field(default_factory=list)
     lessons: dict[str, tuple[int, int, int]] = field(default_factory=dict)
@@ -61,7 +61,7 @@ class Index:
         self.courses = list(self.layout.courses)
         self.course_numbers = {name: number for number, name in enumerate(self.courses)}
         self.course_vectors: Vectors = load_array(folder / "course-vectors.npy")
-        self.course_keys: Keys = load_array(folder / "course-keys.npy")
+        self.course_keys: TextKeys = load_array(folder / "course-keys.npy")
         self.scope = lru_cache(maxsize=32)(self._scope)
         self._last_question: tuple[str, Question] | None = None
 
@@ -86,7 +86,7 @@ class Index:
 
     @cached_property
     def slots(self) -> Indices:
-        """For each lesson with chunks, its place among the segments' lessons, dead or live."""
+        """For each lesson with chunks, its position among the segments' live and dead lessons."""
         starts = (s.lesson_starts + n for s, n in zip(self.segments, self.offsets, strict=False))
         return np.concatenate([np.empty(0, np.intp), *starts]).searchsorted(self._starts)
 
@@ -108,7 +108,7 @@ class Index:
         return hybrid.length_signal(self._chunk_counts)
 
     def question(self, text: str, encoder: Callable[[], Encoder]) -> Question:
-        """The same object as last time for the same text: one request may search twice."""
+        """The last question is reused if the text is the same, as one request may search twice."""
         last = self._last_question
         if last is None or last[0] != text:
             last = self._last_question = text, Question(self, text, encoder)
@@ -168,13 +168,13 @@ class Part:
         apart = np.ones(len(spans) + 1, dtype=bool)
         apart[1:-1] = spans[1:, 0] != spans[:-1, 1]
         self.runs: Indices = np.stack([spans[apart[:-1], 0], spans[apart[1:], 1]], axis=1)
-        """Adjacent lessons, joined."""
+        """The ranges of rows in scope. Adjacent lessons form one range."""
         self.pairs: list[list[int]] = self.runs.tolist()
         self._ends = np.cumsum(self.runs[:, 1] - self.runs[:, 0])
         self.size = int(self._ends[-1]) if len(spans) else 0
 
     def rows(self, positions: Indices) -> Indices:
-        """The segment's rows at the given positions of the runs laid end to end."""
+        """Convert positions in the concatenated runs to rows of the segment."""
         run = np.searchsorted(self._ends, positions, side="right")
         rows: Indices = self.runs[run, 1] - (self._ends[run] - positions)
         return rows

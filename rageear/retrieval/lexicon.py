@@ -19,7 +19,7 @@ from rageear.retrieval.segment import Segment
 _TITLE_WEIGHT = 10
 """A word of a lesson's title counts as this many spoken ones."""
 _SATURATION = 6
-"""BM25's k1. A lecture is long, and repeats what it is really about."""
+"""BM25's k1. It is high because a lecture is long and repeats its main terms."""
 _LENGTH_NORMALISATION = 0.75
 _TERM = f"<U{words.TERM_LETTERS}"
 
@@ -84,6 +84,6 @@ class Lexicon:
             slots = np.concatenate(moved, dtype=np.intp)
             counts = np.concatenate([own[1] for own in uses], dtype=np.float64)
             weights = counts / (counts + self._damping.take(slots))
-            rarity = math.log((len(self._slots) + 1) / (np.count_nonzero(weights) + 0.5))
-            np.add.at(scores, slots, rarity * weights)
+            idf = math.log((len(self._slots) + 1) / (np.count_nonzero(weights) + 0.5))
+            np.add.at(scores, slots, idf * weights)
         return scores.take(self._slots)

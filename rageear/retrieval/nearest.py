@@ -1,6 +1,9 @@
-"""The chunks in a scope that lie nearest to a vector.
+"""Find the chunks in a scope that are nearest to a vector.
 
-Products are taken with ``vecdot``: ``@`` wakes threads that go on spinning on the encoder's cores.
+A small segment is scanned exactly. A large one is searched in three steps: projected vectors pick
+candidates, 8-bit vectors narrow them down, and exact vectors rank them.
+
+Products use ``vecdot``, because ``@`` starts threads that keep spinning on the encoder's cores.
 """
 
 from __future__ import annotations
@@ -11,18 +14,19 @@ import numpy as np
 
 from rageear.ranking.aggregate import Floats, Indices
 from rageear.retrieval.arrays import Vectors
+from rageear.retrieval.candidates import CandidateIndex
 from rageear.retrieval.index import Part, Scope
 from rageear.retrieval.scanning import about_the_highest, highest
-from rageear.retrieval.sieve import Sieve
 
 _WIDE = 0.9
-"""The share of a segment from which a scope is searched through the graph."""
+"""A scope that covers at least this share of a segment is searched with HNSW."""
 _BEAM, _AT_ROWS, _GROWTH = 4.5, 50_000, 0.55
-"""Candidates for each result that give a recall of 0.98 at this size, and how that grows."""
-_FROM_SKETCHES = 2
-"""Beams' worth of rows that a scan of the sketches passes on to the codes."""
-_FROM_CODES = 1.5
-"""Rows for each result that the codes pass on to the exact vectors."""
+"""A recall of 0.98 takes _BEAM candidates for each result at _AT_ROWS rows. In a larger scope,
+that number grows with the rows to the power of _GROWTH."""
+_SCAN_BEAMS = 2
+"""A scan of the projected vectors keeps this many times the beam as candidates."""
+_EXACT_PER_RESULT = 1.5
+"""The 8-bit vectors keep this many rows for each result, for the exact vectors to rank."""
 _LEAST_RESULTS = 100
 
 
@@ -40,26 +44,26 @@ def nearest(scope: Scope, vector: Vectors, count: int) -> tuple[Indices, Floats]
 
 def _in_part(part: Part, vector: Vectors, count: int) -> tuple[Indices, Vectors]:
     """Some rows that include the best ``count``, with their exact similarities."""
-    vectors, sieve = part.segment.vectors, part.segment.sieve
-    if sieve is None:
+    vectors, index = part.segment.vectors, part.segment.candidate_index
+    if index is None:
         scores = np.concatenate(
             [np.vecdot(vectors[start:stop], vector) for start, stop in part.pairs]
         )
         best = highest(scores, count)
         return part.rows(best), scores[best]
-    rows = _shortlist(part, sieve, sieve.sketch(vector), count)
-    rows = rows[highest(sieve.codes.scores(rows, vector), math.ceil(_FROM_CODES * count))]
+    rows = _candidates(part, index, index.project(vector), count)
+    rows = rows[highest(index.whole.scores(rows, vector), math.ceil(_EXACT_PER_RESULT * count))]
     return rows, np.vecdot(vectors[rows], vector)
 
 
-def _shortlist(part: Part, sieve: Sieve, sketch: Vectors, count: int) -> Indices:
-    """The rows with the nearest sketches: enough of them to hold the best ``count`` vectors."""
+def _candidates(part: Part, index: CandidateIndex, projected: Vectors, count: int) -> Indices:
+    """The rows with the nearest projected vectors: enough to include the best ``count`` rows."""
     beam = math.ceil(_BEAM * count * max(1, part.size / _AT_ROWS) ** _GROWTH)
     if (share := part.size / len(part.segment)) >= _WIDE:
         # hnswlib's own filter calls Python for every node. A wider beam has the same effect,
         # unless the scope leaves out the question's neighbourhood; then it is scanned after all.
-        rows = sieve.graph.nearest(sketch, int(beam / share))
+        rows = index.hnsw.nearest(projected, int(beam / share))
         if len(inside := rows[part.holds(rows)]) >= 0.75 * beam:
             return inside
-    rough = sieve.sketches.scan(part.pairs, sketch)
-    return part.rows(about_the_highest(rough, _FROM_SKETCHES * beam))
+    rough = index.projected.scan(part.pairs, projected)
+    return part.rows(about_the_highest(rough, _SCAN_BEAMS * beam))

@@ -1,4 +1,4 @@
-"""Compare a vector with many. That waits on memory, so a large segment keeps smaller copies."""
+"""Compare a vector with many. Memory speed is the limit, so large segments scan smaller copies."""
 
 from __future__ import annotations
 
@@ -16,10 +16,10 @@ from rageear.retrieval.threads import side_by_side
 
 _BLOCK = 16_384
 _ROWS_PER_THREAD = 10_000
-"""Fewer are scanned before another thread has woken."""
+"""Scanning fewer rows takes less time than waking another thread."""
 _SAMPLE_STEP = 16
 _MOST_LOST = 1 / 3
-"""The share of the variance that sketches may leave out."""
+"""The share of the variance that a projection may lose."""
 
 
 def highest(scores: Floats | Vectors, count: int) -> Indices:
@@ -29,17 +29,18 @@ def highest(scores: Floats | Vectors, count: int) -> Indices:
 
 
 def about_the_highest(scores: Floats, count: int) -> Indices:
-    """As :func:`highest`, for a ``count`` that is large and need not be exact: by a sample."""
+    """The positions of roughly the ``count`` highest. A sample gives the threshold, for speed."""
     sample = scores[::_SAMPLE_STEP]
     found = np.flatnonzero(scores >= sample[highest(sample, count // _SAMPLE_STEP)].min())
     # A sample misleads if the scores are few, or rise and fall in step with it.
     return found if 2 * len(found) >= count else highest(scores, count)
 
 
-def main_axes(vectors: Vectors) -> Vectors | None:
-    """Half as many directions as the vectors have dimensions; None if they would lose too much.
+def principal_axes(vectors: Vectors) -> Vectors | None:
+    """The axes that project the vectors to half their dimensions; None if that loses too much.
 
-    The vectors are not centred first: questions too lie mostly along the mean, so it counts most.
+    The vectors are not centred first. Questions also lie mostly along the mean, so that direction
+    matters most.
     """
     sample = vectors[:: max(1, len(vectors) // _BLOCK)].astype(np.float64)
     lost, kept = np.array_split(np.linalg.eigh(sample.T @ sample).eigenvectors.T, 2)
@@ -48,14 +49,14 @@ def main_axes(vectors: Vectors) -> Vectors | None:
     return np.ascontiguousarray(kept, dtype=np.float32)
 
 
-class Codes(NamedTuple):
-    """Vectors in 8 bits. Their scores rise and fall with similarity, on a scale of their own."""
+class QuantizedVectors(NamedTuple):
+    """Vectors in 8 bits. Their scores order rows as similarity does, but on a different scale."""
 
     values: NDArray[np.int8]
     steps: Vectors
 
     @classmethod
-    def of(cls, vectors: Vectors) -> Codes:
+    def of(cls, vectors: Vectors) -> QuantizedVectors:
         """Each dimension is centred, which shifts all similarities alike and keeps their order."""
         low, high = vectors.min(axis=0), vectors.max(axis=0)
         middle, steps = (low + high) / 2, np.maximum((high - low) / 254, np.float32(1e-9))
@@ -66,11 +67,13 @@ class Codes(NamedTuple):
         return cls(values, steps)
 
     def scores(self, rows: Indices, vector: Vectors) -> Floats:
-        return np.asarray(numkong.cdist(self.values.take(rows, 0), self._code(vector), "dot"))[:, 0]
+        return np.asarray(numkong.cdist(self.values.take(rows, 0), self._quantize(vector), "dot"))[
+            :, 0
+        ]
 
     def scan(self, runs: Sequence[Sequence[int]], vector: Vectors) -> Floats:
         """The score of each row of the runs."""
-        code, blocks, size = self._code(vector), [], 0
+        query, blocks, size = self._quantize(vector), [], 0
         for first, stop in runs:
             for start in range(first, stop, _BLOCK):
                 blocks.append((size, block := self.values[start : min(start + _BLOCK, stop)]))
@@ -80,12 +83,12 @@ class Codes(NamedTuple):
 
         def work(_: int) -> None:
             for place, block in waiting:
-                numkong.cdist(block, code, "dot", out=scores[place : place + len(block)])
+                numkong.cdist(block, query, "dot", out=scores[place : place + len(block)])
 
         side_by_side(work, range(min(settings.threads(), size // _ROWS_PER_THREAD) or 1))
         return scores[:, 0]
 
-    def _code(self, vector: Vectors) -> NDArray[np.int8]:
+    def _quantize(self, vector: Vectors) -> NDArray[np.int8]:
         weights = vector * self.steps
-        code: NDArray[np.int8] = np.rint(weights * (127 / max(np.abs(weights).max(), 1e-30)))
-        return code.astype(np.int8)[None]
+        query: NDArray[np.int8] = np.rint(weights * (127 / max(np.abs(weights).max(), 1e-30)))
+        return query.astype(np.int8)[None]

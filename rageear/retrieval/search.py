@@ -176,13 +176,16 @@ class Search:
     def _weak(self) -> bool:
         if not len(self._order):
             return True
-        bars = self.index.calibration
-        if weak.strength(self.hits[1]) > bars.similarity:  # the usual case, and the cheapest
+        thresholds = self.index.calibration
+        if weak.top_mean(self.hits[1]) > thresholds.similarity:  # the usual case, and the cheapest
             return False
-        if weak.strength(self.asked.matches[self.lessons]) > bars.agreement:
+        if weak.top_mean(self.asked.matches[self.lessons]) > thresholds.agreement:
             return False
-        unheard = (self.scores > 0) & ~self.index.transcribed
-        return not (unheard.any() and self.asked.descriptions[unheard].max() > bars.description)
+        untranscribed = (self.scores > 0) & ~self.index.transcribed
+        return not (
+            untranscribed.any()
+            and self.asked.descriptions[untranscribed].max() > thresholds.description
+        )
 
     def _ranked(self, course: str) -> int | None:
         """The course's number, if it has a score."""
@@ -223,7 +226,7 @@ class Search:
 
     @cached_property
     def _hits_by_course(self) -> tuple[Indices, Indices]:
-        return self.index.membership.spread(self.lessons)
+        return self.index.membership.course_pairs(self.lessons)
 
     @cached_property
     def _best_ranks(self) -> dict[int, int]:

@@ -12,23 +12,23 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from rageear.retrieval.arrays import Keys, Vectors, load_array
+from rageear.retrieval.arrays import TextKeys, Vectors, load_array
+from rageear.retrieval.candidates import CandidateIndex, write_candidate_index
 from rageear.retrieval.excerpts import Excerpts
-from rageear.retrieval.sieve import Sieve, write_sieve
 
-SIEVE_ROWS = 8_192
-"""A smaller segment is scanned in no time as it is."""
+CANDIDATE_INDEX_ROWS = 8_192
+"""A segment with fewer rows has no candidate index, because an exact scan is fast enough."""
 
 
-def text_keys(texts: Sequence[str]) -> Keys:
-    """What a vector is cached by. Within a store there is one model, so the text is enough."""
+def text_keys(texts: Sequence[str]) -> TextKeys:
+    """The cache key of each text's vector. A store has one model, so the key ignores the model."""
     digests = (hashlib.blake2b(text.encode(), digest_size=16).digest()[:8] for text in texts)
     return np.frombuffer(b"".join(digests), dtype="<u8")
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Chunks on their way into a segment."""
+    """The chunks to write to a new segment."""
 
     names: list[str]
     texts: list[str]
@@ -41,7 +41,7 @@ class Segment:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.vectors: Vectors = load_array(folder / "vectors.npy")
-        self.keys: Keys = load_array(folder / "keys.npy")
+        self.keys: TextKeys = load_array(folder / "keys.npy")
         self.lesson_starts: NDArray[np.intp] = load_array(folder / "lesson-starts.npy")
         self._names = load_array(folder / "names.npy")
         self._name_ends = load_array(folder / "name-ends.npy")
@@ -59,8 +59,8 @@ class Segment:
         return Excerpts.open(self.folder)
 
     @cached_property
-    def sieve(self) -> Sieve | None:
-        return Sieve(self.folder) if len(self) >= SIEVE_ROWS else None
+    def candidate_index(self) -> CandidateIndex | None:
+        return CandidateIndex(self.folder) if len(self) >= CANDIDATE_INDEX_ROWS else None
 
     @classmethod
     def write(cls, parent: Path, rows: Rows) -> Segment:
@@ -72,6 +72,6 @@ class Segment:
         np.save(folder / "lesson-starts.npy", rows.lesson_starts)
         np.save(folder / "names.npy", np.frombuffer(b"".join(names), dtype=np.uint8))
         np.save(folder / "name-ends.npy", np.cumsum([0, *map(len, names)]))
-        if len(names) >= SIEVE_ROWS:
-            write_sieve(folder, rows.vectors)
+        if len(names) >= CANDIDATE_INDEX_ROWS:
+            write_candidate_index(folder, rows.vectors)
         return cls(folder)

@@ -15,17 +15,17 @@ Result = TypeVar("Result")
 
 
 def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """``work`` on each item, in order. It gains only if ``work`` releases the GIL."""
+    """Map ``work`` over the items in parallel. This is faster only if it releases the GIL."""
     if settings.threads() == 1:
         return list(map(work, items))
     try:
-        others = _helpers(os.getpid()).map(work, items[1:])
+        others = _pool(os.getpid()).map(work, items[1:])
     except RuntimeError:  # Python closes all pools when the main thread ends, though others go on
         others = map(work, items[1:])
     return [work(items[0]), *others]
 
 
 @cache
-def _helpers(process: int) -> ThreadPoolExecutor:
+def _pool(process: int) -> ThreadPoolExecutor:
     """One pool for each process, since a forked child lacks its parent's threads."""
     return ThreadPoolExecutor(settings.cores(), f"search-{process}")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from rageear.errors import StoreError
 from rageear.rdf.vocabulary import node_named
-from rageear.retrieval.arrays import Keys
+from rageear.retrieval.arrays import TextKeys
 from rageear.retrieval.build import chunk_texts, course_text
 from rageear.retrieval.embedder import Known
 from rageear.retrieval.index import Layout
@@ -61,7 +61,7 @@ def _runs(snapshot: Snapshot, path: Path, recorded: checksums.Checksums) -> Iter
         yield keys[start:stop], vectors[start:stop]
 
 
-def _keys(snapshot: Snapshot, vectors: Path, recorded: checksums.Checksums) -> Keys:
+def _keys(snapshot: Snapshot, vectors: Path, recorded: checksums.Checksums) -> TextKeys:
     """The key of each row: from its file or, if that is lost, from the layout and the graph."""
     folder = snapshot.version.folder
 

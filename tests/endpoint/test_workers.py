@@ -15,7 +15,7 @@ from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.workers.messages import Bug, Job
 from rageear.endpoint.workers.pool import Lane, Pool
 from rageear.rdf.vocabulary import RDF, RDFS, RG
-from rageear.retrieval.segment import SIEVE_ROWS
+from rageear.retrieval.segment import CANDIDATE_INDEX_ROWS
 
 from .servers import eventually
 
@@ -29,7 +29,8 @@ def pid(snapshot):
     return os.getpid()
 
 def graphs(snapshot):
-    return sum(each.sieve.graph is not None for each in snapshot.index.segments if each.sieve)
+    indexes = [segment.candidate_index for segment in snapshot.index.segments]
+    return sum(index.hnsw is not None for index in indexes if index)
 
 def threads(snapshot):
     time.sleep(0.3)
@@ -62,7 +63,7 @@ def add_large_lesson(draft):
     draft.insert([Quad(lesson, RDF.type, RG.Lesson), Quad(lesson, RDFS.label, Literal("Large"))])
     draft.insert(
         quad
-        for chunk in (NamedNode(f"urn:chunk:{number}") for number in range(SIEVE_ROWS))
+        for chunk in (NamedNode(f"urn:chunk:{number}") for number in range(CANDIDATE_INDEX_ROWS))
         for quad in (
             Quad(lesson, RG.hasChunk, chunk),
             Quad(chunk, RDF.type, RG.Chunk),

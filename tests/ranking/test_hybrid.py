@@ -9,12 +9,12 @@ from rageear.ranking.aggregate import Membership
 TWO_COURSES = Membership([[0, 1], [2, 3]], 4)
 
 
-def signals(heard, description):
-    nothing = np.zeros(len(heard))
-    return hybrid.Signals(np.array(heard, float), nothing, np.array(description, float), nothing)
+def signals(evidence, description):
+    nothing = np.zeros(len(evidence))
+    return hybrid.Signals(np.array(evidence, float), nothing, np.array(description, float), nothing)
 
 
-def test_passages_count_by_their_lead_over_the_last_one():
+def test_passages_count_by_their_margin_over_the_last_one():
     found = hybrid.passage_signal(np.array([41.0, 40.5, 40]), np.array([0, 2, 1]), TWO_COURSES)
     assert np.exp(found) == pytest.approx([1 + np.e**2 + 1, 1 + np.e])
 
@@ -47,9 +47,9 @@ logarithms = st.floats(-1e4, 1e4)
 
 @given(st.lists(st.tuples(logarithms, logarithms, st.booleans(), st.booleans()), min_size=1))
 def test_ranked_courses_share_a_score_of_one_and_none_gets_zero(courses):
-    heard, description, ranked, transcribed = map(np.array, zip(*courses, strict=True))
+    evidence, description, ranked, transcribed = map(np.array, zip(*courses, strict=True))
     scores = hybrid.shares(
-        signals(heard, description), np.flatnonzero(ranked), np.flatnonzero(ranked & transcribed)
+        signals(evidence, description), np.flatnonzero(ranked), np.flatnonzero(ranked & transcribed)
     )
     assert ((scores > 0) == ranked).all()
     assert scores.sum() == pytest.approx(float(ranked.any()))

@@ -1,4 +1,4 @@
-"""Retrieval against exact search, on a segment large enough to have a sieve."""
+"""Retrieval against exact search, on a segment large enough to have a candidate index."""
 
 import shutil
 from itertools import pairwise
@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 from rageear.errors import StoreError
-from rageear.retrieval import graph, scanning
+from rageear.retrieval import hnsw, scanning
 from rageear.retrieval import nearest as retrieval
-from rageear.retrieval.graph import Graph
+from rageear.retrieval.hnsw import HnswGraph
 from rageear.retrieval.index import Part, Scope
-from rageear.retrieval.segment import SIEVE_ROWS, Rows, Segment
+from rageear.retrieval.segment import CANDIDATE_INDEX_ROWS, Rows, Segment
 
 TOPICS, DIMENSIONS, K = 32, 32, 50
-STARTS = np.linspace(0, SIEVE_ROWS, TOPICS + 1).astype(np.intp)
+STARTS = np.linspace(0, CANDIDATE_INDEX_ROWS, TOPICS + 1).astype(np.intp)
 
 
 def unit(vectors):
@@ -31,17 +31,21 @@ def segment(request, tmp_path_factory):
     topics = rng.normal(size=(TOPICS, DIMENSIONS)).repeat(np.diff(STARTS), axis=0)
     spread = np.where(np.arange(DIMENSIONS) < 12, 1, request.param)
     vectors = unit(2 + (0.5 * topics + rng.normal(size=topics.shape)) * spread)
-    names = [f"<urn:{row}>" for row in range(SIEVE_ROWS)]
+    names = [f"<urn:{row}>" for row in range(CANDIDATE_INDEX_ROWS)]
     made = Segment.write(tmp_path_factory.mktemp("index"), Rows(names, names, vectors, STARTS[:-1]))
-    assert len(made.sieve.sketch(vectors[0])) == (DIMENSIONS if request.param == 1 else 16)
+    assert len(made.candidate_index.project(vectors[0])) == (
+        DIMENSIONS if request.param == 1 else 16
+    )
     return made
 
 
 @pytest.fixture
 def graph_searches(monkeypatch):
     """The beam of each search through a graph."""
-    beams, search = [], Graph.nearest
-    monkeypatch.setattr(Graph, "nearest", lambda *given: beams.append(given[2]) or search(*given))
+    beams, search = [], HnswGraph.nearest
+    monkeypatch.setattr(
+        HnswGraph, "nearest", lambda *given: beams.append(given[2]) or search(*given)
+    )
     return beams
 
 
@@ -61,7 +65,8 @@ def recall(segment, topics, question):
 def mean_recall(segment, width):
     rng = np.random.default_rng(width)
     questions = unit(
-        segment.vectors[rng.choice(SIEVE_ROWS, 20)] + rng.normal(0, 0.05, (20, DIMENSIONS))
+        segment.vectors[rng.choice(CANDIDATE_INDEX_ROWS, 20)]
+        + rng.normal(0, 0.05, (20, DIMENSIONS))
     )
     return np.mean(
         [recall(segment, rng.choice(TOPICS, width, replace=False), q) for q in questions]
@@ -87,11 +92,11 @@ def test_a_wide_scope_that_leaves_out_the_questions_topic_loses_nothing(segment,
     assert graph_searches
 
 
-def test_a_segment_of_format_1_has_one_graph_and_no_sketches(segment, tmp_path, monkeypatch):
+def test_a_segment_of_format_1_has_one_graph_and_no_projection(segment, tmp_path, monkeypatch):
     newer = shutil.ignore_patterns("graph-*", "axes.npy", "sketch-*")
     folder = shutil.copytree(segment.folder, tmp_path / tmp_path.name, ignore=newer)
-    monkeypatch.setattr(graph, "_SHARDS", 1)
-    graph.write_graph(folder, segment.vectors)
+    monkeypatch.setattr(hnsw, "_SHARDS", 1)
+    hnsw.write_hnsw(folder, segment.vectors)
     (folder / "graph-0.hnsw").rename(folder / "graph.hnsw")
 
     assert min(mean_recall(Segment(folder), width) for width in (8, TOPICS)) >= 0.98
@@ -106,9 +111,9 @@ def test_half_a_graph_is_an_error_and_not_half_the_results(segment, tmp_path):
 
 
 def test_asking_the_graph_for_more_than_it_can_reach_is_no_error(segment):
-    sieve = segment.sieve
+    index = segment.candidate_index
 
-    assert not len(sieve.graph.nearest(sieve.sketch(segment.vectors[0]), SIEVE_ROWS + 1))
+    assert not len(index.hnsw.nearest(index.project(segment.vectors[0]), CANDIDATE_INDEX_ROWS + 1))
 
 
 def test_a_scope_with_fewer_rows_than_asked_for_gives_them_all(segment):

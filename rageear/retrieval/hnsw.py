@@ -1,7 +1,7 @@
 """A segment's HNSW graph, in hnswlib.
 
-One search cannot use two cores, so the even and the odd rows have a graph each. Both halves hold
-the same subjects, and so half the beam in each finds as much, in half the time.
+One search cannot use two cores, so the even and the odd rows have a graph each. Both graphs cover
+the same topics, so searching each with half the beam finds as much in half the time.
 """
 
 from __future__ import annotations
@@ -24,8 +24,8 @@ _LINKS = 32
 _BUILD_BEAM = 200
 
 
-class Graph:
-    """Its labels are the segment's rows."""
+class HnswGraph:
+    """The graphs of one segment. Each node is labelled with its row in the segment."""
 
     def __init__(self, folder: Path, rows: int, dimensions: int) -> None:
         self._shards = [_load(path, dimensions) for path in sorted(folder.glob("graph*.hnsw"))]
@@ -33,13 +33,13 @@ class Graph:
             raise damaged(folder, ValueError("its graph lacks rows"))
 
     @staticmethod
-    def open(folder: Path, rows: int, dimensions: int) -> Graph:
-        """It is loaded once in a process, whatever the version, and forked children share it."""
-        graph = _open.get(folder.name) or Graph(folder, rows, dimensions)
+    def open(folder: Path, rows: int, dimensions: int) -> HnswGraph:
+        """A process loads each graph once. Its versions and forked children share that copy."""
+        graph = _open.get(folder.name) or HnswGraph(folder, rows, dimensions)
         return _open.setdefault(folder.name, graph)
 
     def nearest(self, vector: Vectors, beam: int) -> Indices:
-        """The rows in the beam, in no order; none if it is not filled."""
+        """The ``beam`` nearest rows, unordered. The result is empty if fewer can be reached."""
         count = -(-beam // len(self._shards))
         try:
             found = side_by_side(lambda s: s.knn_query(vector, count, num_threads=1), self._shards)
@@ -48,10 +48,10 @@ class Graph:
         return np.concatenate([rows[0] for rows, _ in found]).astype(np.intp)
 
 
-_open: WeakValueDictionary[str, Graph] = WeakValueDictionary()
+_open: WeakValueDictionary[str, HnswGraph] = WeakValueDictionary()
 
 
-def write_graph(folder: Path, vectors: Vectors) -> None:
+def write_hnsw(folder: Path, vectors: Vectors) -> None:
     for shard in range(_SHARDS):
         # Neighbouring rows are alike, and a graph grown from them in order links up badly.
         rows = np.random.default_rng(0).permutation(np.arange(shard, len(vectors), _SHARDS))
