@@ -1,4 +1,4 @@
-"""Worker processes, since nothing but killing its process stops an Oxigraph query.
+"""Worker processes. Queries run in them because only killing its process stops an Oxigraph query.
 
-The server's threads borrow workers from the ``pool``, which has them forked by the ``nursery``.
+The server's threads borrow workers from the ``pool``, and the ``fork_server`` forks new ones.
 """

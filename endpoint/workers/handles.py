@@ -1,4 +1,4 @@
-"""The server's handles on the nursery and on each worker."""
+"""The server's handles on the fork server and on each worker."""
 
 from __future__ import annotations
 
@@ -13,15 +13,15 @@ from urllib.request import getproxies_environment
 
 import psutil
 
-from rageear.endpoint.workers.messages import ORDER, Channel, Order
+from rageear.endpoint.workers.messages import COMMAND, Channel, Command
 
-LOST = (OSError, EOFError, pickle.UnpicklingError, psutil.Error)
-"""What talking to a process raises once it has died."""
+DEAD_PROCESS_ERRORS = (OSError, EOFError, pickle.UnpicklingError, psutil.Error)
+"""The errors that talking to a dead process can raise."""
 
 _LOW_PRIORITY = 10
 
 
-class NurseryHandle:
+class ForkServerHandle:
     def __init__(self, store: Path) -> None:
         environment = os.environ | {
             "OMP_NUM_THREADS": "1",
@@ -33,9 +33,9 @@ class NurseryHandle:
         # With no proxy variable at all, urllib asks macOS for its own, which crashes after a fork.
         if not getproxies_environment():
             environment["no_proxy"] = "*"
-        self._orders, theirs = socket.socketpair()
+        self._commands, theirs = socket.socketpair()
         with theirs:
-            module = "rageear.endpoint.workers.nursery"
+            module = "rageear.endpoint.workers.fork_server"
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", module, str(store), str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
@@ -46,32 +46,32 @@ class NurseryHandle:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def fork(self, kind: Order) -> Channel:
+    def fork(self, kind: Command) -> Channel:
         ours, theirs = socket.socketpair()
-        with theirs, suppress(OSError):  # if the nursery has died, ours reads as closed
-            socket.send_fds(self._orders, [ORDER.pack(kind, 0)], [theirs.fileno()])
+        with theirs, suppress(OSError):  # if the fork server has died, ours reads as closed
+            socket.send_fds(self._commands, [COMMAND.pack(kind, 0)], [theirs.fileno()])
         return Channel(ours)
 
     def reap(self, pid: int) -> None:
         with suppress(OSError):
-            self._orders.sendall(ORDER.pack(Order.END, pid))
+            self._commands.sendall(COMMAND.pack(Command.END, pid))
 
     def close(self) -> None:
-        """End it, and with it every worker."""
-        self._orders.close()
+        """End the fork server, which ends every worker."""
+        self._commands.close()
         self._process.wait()
 
 
 class WorkerHandle:
-    """A new worker, once it is ready. One thread uses it at a time."""
+    """Starts a worker and waits until it is ready. One thread uses the handle at a time."""
 
-    def __init__(self, nursery: NurseryHandle, kind: Order) -> None:
-        self._nursery = nursery
-        self.channel = nursery.fork(kind)
+    def __init__(self, fork_server: ForkServerHandle, kind: Command) -> None:
+        self._fork_server = fork_server
+        self.channel = fork_server.fork(kind)
         try:
             self._process = psutil.Process(self.channel.receive())
             self._memory_at_first = self._memory()
-        except LOST:
+        except DEAD_PROCESS_ERRORS:
             self.channel.close()
             raise
         self.reusable = True
@@ -89,8 +89,8 @@ class WorkerHandle:
 
     def end(self) -> None:
         with suppress(psutil.Error):
-            self._process.kill()  # at once, even if the nursery is busy loading
-        self._nursery.reap(self._process.pid)
+            self._process.kill()  # at once, even if the fork server is busy loading
+        self._fork_server.reap(self._process.pid)
         self.channel.close()
 
     def _memory(self) -> int:

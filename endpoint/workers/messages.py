@@ -1,4 +1,4 @@
-"""What passes between the processes. A worker's reply that is none of these is a job's result."""
+"""The messages between the processes. Any other reply from a worker is a job's result."""
 
 from __future__ import annotations
 
@@ -14,13 +14,15 @@ from typing import IO, Any, NamedTuple
 
 from rageear.endpoint.bodies import Body
 
-ORDER = struct.Struct("ii")
-"""To the nursery: an :class:`Order`, and a process id."""
+COMMAND = struct.Struct("ii")
+"""A message to the fork server: a :class:`Command` and a process id."""
 
 _PLAIN, _FILE = b"p", b"f"
 
 
-class Order(IntEnum):
+class Command(IntEnum):
+    """Tells the fork server to fork a worker of some kind, or to end one."""
+
     READER = 0
     ONE_THREAD_READER = 1
     WRITER = 2
@@ -40,7 +42,7 @@ class Failure(NamedTuple):
 
 
 class Outdated:
-    """The job did not run: the store has a new search graph, which only a new worker shares."""
+    """The job did not run: the store has a new HNSW graph, which only new workers share."""
 
 
 class Bug(Exception):
@@ -56,10 +58,10 @@ class Bug(Exception):
 
 
 class Channel:
-    """One end of a worker's line to the server. The two ends take turns to send.
+    """One end of a worker's connection to the server. The two ends take turns to send.
 
-    A message is a mark of one byte and a pickle. A body's file travels with the mark, as a
-    descriptor, which the buffer that reads the pickle would drop.
+    A message is a one-byte tag followed by a pickle. A body's file descriptor is sent with the
+    tag, because the buffered reader of the pickle would drop it.
     """
 
     def __init__(self, end: socket.socket) -> None:
@@ -82,8 +84,8 @@ class Channel:
 
     def receive(self) -> Any:
         """Raises :class:`EOFError` if the other end has gone."""
-        mark, descriptors, *_ = socket.recv_fds(self._socket, 1, 1)
-        if mark != _FILE:
+        tag, descriptors, *_ = socket.recv_fds(self._socket, 1, 1)
+        if tag != _FILE:
             return pickle.load(self._pickles)
         (descriptor,) = descriptors
         file: IO[bytes] = os.fdopen(descriptor, "rb", buffering=0)

@@ -57,7 +57,7 @@ class Worker:
         return job.function(self._snapshot, *job.args, **job.kwargs)
 
     def _leave_old_version(self) -> None:
-        """Pruning and ``rageear forget`` wait until no reader holds it."""
+        """Release an old version, because pruning and ``rageear forget`` wait for its readers."""
         held = self._snapshot and self._snapshot.version
         if self._wrote or (held and not self._university.versions.is_current(held)):
             held = self._snapshot = None

@@ -48,8 +48,8 @@ class Server:
         return socket.create_connection(("127.0.0.1", int(self.url.rpartition(":")[2])))
 
     def workers(self):
-        (nursery,) = psutil.Process(self.process.pid).children()
-        return nursery.children()
+        (fork_server,) = psutil.Process(self.process.pid).children()
+        return fork_server.children()
 
 
 def eventually(condition):

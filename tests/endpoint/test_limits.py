@@ -130,7 +130,7 @@ def test_endless_queries_make_way_and_end_when_their_callers_leave(strict):
 
     first, slow = at_work(strict, send)
     with first:
-        assert strict.ask("")  # with the only seat taken
+        assert strict.ask("")  # with the only permit taken
         assert slow.nice() > slow.parent().nice() or slow.nice() == 19
         second, crowding = at_work(strict, send, besides=slow)
         with second:
@@ -147,10 +147,10 @@ def test_no_worker_outlives_the_server(serve, demo, ending):
     server = serve(demo, workers=1)
     with ThreadPoolExecutor() as clients:
         _, worker = at_work(server, lambda: clients.submit(server.query, ENDLESS))
-        nursery = worker.parent()
-        assert nursery.num_threads() == 1
+        fork_server = worker.parent()
+        assert fork_server.num_threads() == 1
         getattr(server.process, ending)()
-        eventually(lambda: has_ended(worker) and has_ended(nursery))
+        eventually(lambda: has_ended(worker) and has_ended(fork_server))
 
 
 def test_more_callers_may_connect_than_the_system_first_allows_open_files(serve, demo):

@@ -1,4 +1,4 @@
-"""The idle workers of one kind, and new ones when there are too few."""
+"""Lend the idle workers of one kind, and start new ones when there are too few."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from contextlib import suppress
 from queue import SimpleQueue
 
 from rageear.endpoint.refusal import Refusal
-from rageear.endpoint.workers.handles import LOST, WorkerHandle
+from rageear.endpoint.workers.handles import DEAD_PROCESS_ERRORS, WorkerHandle
 
 
-class Supply:
+class IdleWorkers:
     def __init__(
         self, new: Callable[[], WorkerHandle], *, keep: int, idle_seconds: float = 5
     ) -> None:
@@ -26,7 +26,7 @@ class Supply:
         self._lock = threading.RLock()  # the collector may close the pool on any thread
 
     def borrow(self) -> WorkerHandle:
-        """Whichever is free first: a new worker warms up for far longer than most jobs take."""
+        """The first worker to be free, old or new: starting one takes longer than most jobs."""
         mine: SimpleQueue[WorkerHandle | None] = SimpleQueue()
         with self._lock:
             if idle := self._take_idle():
@@ -38,7 +38,7 @@ class Supply:
         raise Refusal(503, "No worker could be started. The server's log says why.")
 
     def borrow_if_ready(self) -> WorkerHandle | None:
-        """An idle worker; or None, and then one is started for the next time."""
+        """An idle worker. If there is none, return None and start one for the next call."""
         with self._lock:
             if not (idle := self._take_idle()):
                 self._start_up_to(1)
@@ -78,8 +78,8 @@ class Supply:
 
     def _start(self) -> None:
         worker = None
-        for _ in range(2):  # the nursery may have died just now, and is then replaced
-            with suppress(*LOST):
+        for _ in range(2):  # the fork server may have died just now, and is then replaced
+            with suppress(*DEAD_PROCESS_ERRORS):
                 worker = self._new()
                 break
         with self._lock:

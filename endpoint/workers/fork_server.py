@@ -1,4 +1,4 @@
-"""The process that forks the workers, so that they share one copy of the search graphs.
+"""The fork server: a process that forks the workers, so they share one copy of the HNSW graphs.
 
 It stays single-threaded, and so safe to fork, by never opening Oxigraph or a model's session.
 It reaps a worker only when told to, so the server can never signal a reused process id.
@@ -19,7 +19,7 @@ from typing import NoReturn
 import rageear.endpoint.app  # noqa: F401  (so that each worker need not import its jobs)
 from rageear import settings
 from rageear.api import University
-from rageear.endpoint.workers.messages import ORDER, Channel, Order
+from rageear.endpoint.workers.messages import COMMAND, Channel, Command
 from rageear.endpoint.workers.worker import Worker
 from rageear.errors import RageearError
 from rageear.retrieval.candidates import CandidateIndex
@@ -28,27 +28,27 @@ from rageear.snapshot import Snapshot
 from rageear.store.versions import Versions
 
 
-class Nursery:
-    def __init__(self, store: Path, orders: socket.socket) -> None:
+class ForkServer:
+    def __init__(self, store: Path, commands: socket.socket) -> None:
         self._store = store
-        self._orders = orders
+        self._commands = commands
         self._children: set[int] = set()
         self._version = ""
         self._graphs: dict[str, HnswGraph | None] = {}
 
     def run(self) -> None:
-        """Obey the server. However that ends, no worker outlives it."""
+        """Run the server's commands. All workers are ended when this returns or raises."""
         try:
             while True:
-                message, descriptors, *_ = socket.recv_fds(self._orders, ORDER.size, 1)
+                message, descriptors, *_ = socket.recv_fds(self._commands, COMMAND.size, 1)
                 if not message:
                     return
-                order, pid = ORDER.unpack(message)
-                if order == Order.END:
+                command, pid = COMMAND.unpack(message)
+                if command == Command.END:
                     self._end(pid)
                 else:
                     with socket.socket(fileno=descriptors[0]) as channel:
-                        self._fork(channel, Order(order))
+                        self._fork(channel, Command(command))
         finally:
             for pid in list(self._children):
                 self._end(pid)
@@ -58,7 +58,7 @@ class Nursery:
         os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)
 
-    def _fork(self, channel: socket.socket, kind: Order) -> None:
+    def _fork(self, channel: socket.socket, kind: Command) -> None:
         with suppress(RageearError):  # the worker meets the same fault, and can report it
             self._load()
         if pid := os.fork():
@@ -78,14 +78,14 @@ class Nursery:
         if snapshot.manifest.model:
             snapshot.encoder()  # its tokenizer; the session opens with the first question
 
-    def _work(self, channel: Channel, kind: Order) -> NoReturn:
+    def _work(self, channel: Channel, kind: Command) -> NoReturn:
         try:
-            self._orders.close()
+            self._commands.close()
             gc.freeze()  # a collection would copy every page that is shared
-            if kind is Order.ONE_THREAD_READER:
+            if kind is Command.ONE_THREAD_READER:
                 os.environ[settings.variable("threads")] = "1"
             worker = Worker(University(self._store), self._shares_graphs)
-            worker.serve(channel, warm_up=kind is not Order.WRITER)
+            worker.serve(channel, warm_up=kind is not Command.WRITER)
         except (ConnectionError, EOFError):
             pass  # the server has gone
         except BaseException as error:
@@ -111,4 +111,4 @@ if __name__ == "__main__":
     # Ctrl-C and a service manager signal the whole group. The server alone decides when to stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    Nursery(Path(sys.argv[1]), socket.socket(fileno=int(sys.argv[2]))).run()
+    ForkServer(Path(sys.argv[1]), socket.socket(fileno=int(sys.argv[2]))).run()
