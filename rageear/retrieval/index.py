@@ -63,7 +63,7 @@ class Index:
         self.course_vectors: Vectors = load_array(folder / "course-vectors.npy")
         self.course_keys: TextKeys = load_array(folder / "course-keys.npy")
         self.scope = lru_cache(maxsize=32)(self._scope)
-        self._last_question: tuple[str, Question] | None = None
+        self._last_question: Question | None = None
 
     @cached_property
     def lesson_numbers(self) -> dict[str, int]:
@@ -110,9 +110,11 @@ class Index:
     def question(self, text: str, encoder: Callable[[], Encoder]) -> Question:
         """The last question is reused if the text is the same, as one request may search twice."""
         last = self._last_question
-        if last is None or last[0] != text:
-            last = self._last_question = text, Question(self, text, encoder)
-        return last[1]
+        if last is None or last.text != text:
+            last = self._last_question = Question(
+                text, encoder, lambda: self.lexicon, self.course_vectors, self.membership
+            )
+        return last
 
     def lesson_vectors(self, lesson: int) -> Vectors:
         start, stop = self.spans[lesson].tolist()
