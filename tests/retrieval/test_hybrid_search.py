@@ -128,7 +128,7 @@ def test_chinese_is_matched_by_its_words(empty, folder):
 
 def test_new_words_and_titles_count_from_the_very_next_write(university, folder):
     def matching(question):
-        return np.count_nonzero(university.snapshot().search(question).asked.matches)
+        return np.count_nonzero(university.snapshot().search(question).question.matches)
 
     university.import_files(
         folder(lecture("Z1", "Seminar", "Zorbling's lemma, as Zorbling proved it."))
@@ -169,5 +169,5 @@ def test_a_second_scope_reuses_the_work_on_the_question(demo):
     snapshot = demo.snapshot()
     first = snapshot.search("recursion", method="hybrid")
     second = snapshot.search("recursion", snapshot.index.scope(frozenset()), method="hybrid")
-    assert second.asked is first.asked
+    assert second.question is first.question
     assert second.course(1) is None
