@@ -3,35 +3,29 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from rageear import languages
 from rageear.curriculum.rules import RULE_PROPERTIES
-from rageear.encoding import models
-from rageear.errors import InvalidData, ModelError, Problem
-from rageear.rdf.vocabulary import MANAGED_GRAPHS, RG, Node
+from rageear.errors import InvalidData, Problem
+from rageear.rdf.vocabulary import MANAGED_GRAPHS
 from rageear.retrieval.touched import Touched
 from rageear.snapshot import Snapshot, damaged_graph
-from rageear.store import checksums, graph_files
+from rageear.store import checksums
 from rageear.store.checksums import Checksums
-from rageear.store.dataset import Dataset
 from rageear.store.disk import link_tree
 from rageear.store.versions import GO_BACK, DamagedVersion, Versions, is_derived
 from rageear.validation import validate
 from rageear.writing import orphans
+from rageear.writing.compaction import write_graph
 from rageear.writing.draft import Draft
-from rageear.writing.problems import describe, listed, refusal
+from rageear.writing.language_policy import check_languages
+from rageear.writing.problems import listed, refusal
 from rageear.writing.upgrade import upgrade
 
 log = logging.getLogger(__name__)
-
-_WORTH_COMPACTING = 50_000
-_MOST_SMALL_TABLES = 100
-_SLACK_BYTES = 2**22
 
 
 @dataclass(frozen=True)
@@ -88,14 +82,14 @@ def _finish(
         for quads in (changes.added, changes.removed)
     )
     touched = _touched(draft)
-    _check_languages(draft, touched, dry_run=dry_run)
+    check_languages(draft, touched, dry_run=dry_run)
     notes = [*draft.notes, *orphans.notes(draft), *_hidden_nodes(draft)]
     if dry_run:
         return Outcome(None, added, removed, notes=notes)
     folder.mkdir()
     with _index(versions, draft, touched, folder / "index") as embedded:
         draft.schema.save(folder)
-        _write_graph(draft, folder / "graph")
+        write_graph(draft, folder / "graph")
         manifest = replace(draft.manifest, summary=summary, added=added, removed=removed)
         manifest = versions.publish(folder, manifest, _taken_over(draft, folder))
     return Outcome(manifest.number, added, removed, embedded, notes)
@@ -140,34 +134,6 @@ def _touched(draft: Draft) -> Touched:
     return Touched.by(draft.dataset.changes, draft.dataset)
 
 
-def _check_languages(draft: Draft, touched: Touched, *, dry_run: bool) -> None:
-    """Pick a model if there is none, and keep other languages from one picked for English."""
-    dataset = draft.dataset
-    if touched and not dry_run:
-        draft.ensure_model(lambda: (tag for _, tag in _languages(dataset, touched.courses)))
-    if draft.manifest.model != models.ENGLISH_MODEL or draft.manifest.model_was_chosen:
-        return
-    relabelled: Any = (quad.subject for quad in dataset.changes if quad.predicate == RG.language)
-    courses = touched.courses.union(
-        relabelled, *(dataset.subjects(RG.hasLesson, lesson) for lesson in touched.lessons)
-    )
-    foreign = sorted(
-        f"{describe(course, [dataset])} ({tag})"
-        for course, tag in _languages(dataset, courses)
-        if not models.is_english(tag)
-    )
-    if foreign:
-        raise ModelError(
-            f"This store's model, {models.ENGLISH_MODEL}, reads English only, and so would not "
-            f"find {', '.join(foreign[:10])}. Change it first with `rageear reindex --model "
-            f"{models.MULTILINGUAL_MODEL}`. Nothing was changed."
-        )
-
-
-def _languages(dataset: Dataset, courses: Iterable[Node]) -> Iterator[tuple[Node, str]]:
-    return ((course, tag) for course in courses for tag in languages.of_course(dataset, course))
-
-
 def _index(
     versions: Versions, draft: Draft, touched: Touched, folder: Path
 ) -> AbstractContextManager[int]:
@@ -177,28 +143,6 @@ def _index(
     from rageear.writing.indexing import new_index  # NumPy alone would double a small write's time
 
     return new_index(versions, draft, touched, folder)
-
-
-def _write_graph(draft: Draft, target: Path) -> None:
-    """Copying afresh whenever the graph has doubled bounds the disk at a constant cost a write."""
-    store, folder = draft.dataset.store, draft.folder
-    sizes = graph_files.table_sizes(folder)
-    swollen = 0 < 2 * draft.manifest.fresh_bytes < sum(sizes) - _SLACK_BYTES
-    if afresh := draft.copy_afresh or swollen:
-        folder = folder.with_name("fresh")
-        store = graph_files.copy_afresh(store, folder)
-    # RocksDB compacts in the background, but a writer seldom lives to see a long one end.
-    behind = sum(size < _SLACK_BYTES for size in sizes) > _MOST_SMALL_TABLES
-    # Compacting rewrites the whole graph, so it takes a change of a tenth to pay for it.
-    changed = len(draft.dataset.changes)
-    large = changed > _WORTH_COMPACTING and not draft.dataset.is_larger_than(10 * changed)
-    if afresh or behind or large:
-        store.flush()
-        store.optimize()
-    graph_files.checkpoint(store, folder, target)
-    size = sum(graph_files.table_sizes(target))
-    if afresh or not draft.manifest.fresh_bytes:
-        draft.manifest = replace(draft.manifest, fresh_bytes=size)
 
 
 def _taken_over(draft: Draft, folder: Path) -> Checksums:

@@ -183,7 +183,7 @@ def test_a_bad_setting_is_refused_before_anything_is_published(university, monke
 
 def test_replaced_text_does_not_pile_up_on_disk(empty, monkeypatch):
     monkeypatch.setenv("RAGEEAR_KEEP_VERSIONS", "2")
-    monkeypatch.setattr("rageear.writing.write._SLACK_BYTES", 100_000)
+    monkeypatch.setattr("rageear.writing.compaction._SLACK_BYTES", 100_000)
     sizes = []
     for _ in range(14):
         text = os.urandom(50_000).hex()  # which does not compress
