@@ -1,4 +1,8 @@
-"""The ontology and the shapes in force: this release's core plus the institution's extensions."""
+"""The ontology and the shapes in force: this release's core plus the institution's extensions.
+
+Reasoning and validation are imported only where they are used, so that reading the ontology is
+quick and loads neither.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +14,7 @@ from collections.abc import Callable, Mapping
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
@@ -19,9 +23,10 @@ from rageear.fields import Fields
 from rageear.rdf.axioms import split_shapes
 from rageear.rdf.triples import TripleIndex, from_text, mapped, to_text
 from rageear.rdf.vocabulary import OWL, SH, short
-from rageear.reasoning.rules import RuleSet
-from rageear.validation.shapes import Shapes
-from rageear.validation.validator import check_shapes
+
+if TYPE_CHECKING:
+    from rageear.reasoning.rules import RuleSet
+    from rageear.validation.shapes import Shapes
 
 CORE = NamedNode("https://w3id.org/rageear/ontology")
 _CORE_SHAPES = "https://w3id.org/rageear/shapes#"
@@ -59,15 +64,17 @@ class Schema:
 
     @cached_property
     def digest(self) -> str:
+        from rageear.reasoning.rules import RuleSet
+
         return _hash("\n".join([RuleSet.FORMAT, *core_files().values(), *self._texts.values()]))
 
-    @property
+    @cached_property
     def ontology(self) -> list[Triple]:
-        return self._parts[1]
+        return _with_core(self._own_shapes_and_axioms[1], "ontology")
 
-    @property
+    @cached_property
     def shapes(self) -> list[Triple]:
-        return self._parts[0]
+        return _with_core(self._own_shapes_and_axioms[0], "shapes")
 
     @property
     def single_valued(self) -> frozenset[NamedNode]:
@@ -80,11 +87,15 @@ class Schema:
 
     @cached_property
     def rules(self) -> RuleSet:
+        from rageear.reasoning.rules import RuleSet
+
         digest, _, rules = self._saved_rules.partition("\n")
         return RuleSet.from_json(rules) if digest == self.digest else _compile(tuple(self.ontology))
 
     @cached_property
     def compiled_shapes(self) -> Shapes:
+        from rageear.validation.shapes import Shapes
+
         return Shapes(self.shapes, self.ontology)
 
     def slow_parts(self) -> list[str]:
@@ -135,13 +146,12 @@ class Schema:
         }
 
     @cached_property
-    def _parts(self) -> tuple[list[Triple], list[Triple]]:
-        shapes, ontology = split_shapes([t for ts in self.extensions.values() for t in ts])
-        for name, triples in _core().items():
-            (shapes if name.startswith("shapes/") else ontology).extend(triples)
-        return list(dict.fromkeys(shapes)), list(dict.fromkeys(ontology))
+    def _own_shapes_and_axioms(self) -> tuple[list[Triple], list[Triple]]:
+        return split_shapes([t for ts in self.extensions.values() for t in ts])
 
     def _check(self) -> None:
+        from rageear.validation.validator import check_shapes
+
         index = TripleIndex(self.ontology)
         loaded = {*index.typed(OWL.Ontology), *(iri for _, iri in index.pairs(OWL.versionIRI))}
         for _, imported in index.pairs(OWL.imports):
@@ -168,8 +178,14 @@ def core_files() -> dict[str, str]:
 
 
 @cache
-def _core() -> dict[str, list[Triple]]:
-    return {name: _relabelled(from_text(text), name) for name, text in core_files().items()}
+def _core(name: str) -> list[Triple]:
+    """One of the core's files. Each is parsed apart, so reading the ontology parses no shapes."""
+    return _relabelled(from_text(core_files()[name]), name)
+
+
+def _with_core(own: list[Triple], folder: str) -> list[Triple]:
+    core = (t for name in core_files() if name.startswith(f"{folder}/") for t in _core(name))
+    return list(dict.fromkeys([*own, *core]))
 
 
 @lru_cache(maxsize=4)
@@ -239,7 +255,7 @@ def _statements(triples: list[Triple]) -> list[tuple[tuple[str, ...], list[Tripl
 
 def _without_core(triples: list[Triple]) -> list[Triple]:
     """What ``triples`` add to the core, of which they may hold a faithful copy."""
-    core = {name: dict(_statements(part)) for name, part in _core().items()}
+    core = {name: dict(_statements(_core(name))) for name in core_files()}
     known = {key for statements in core.values() for key in statements}
     given = _statements(triples)
     copied = {triple for key, whole in given if key in known for triple in whole}

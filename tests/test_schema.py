@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from pyoxigraph import NamedNode
 
@@ -25,6 +28,18 @@ def test_every_core_term_has_a_label_and_a_definition():
 
 def test_the_core_is_quick_and_wholly_in_effect():
     assert CORE.slow_parts() == CORE.inert_parts() == []
+
+
+def test_reading_the_ontology_loads_neither_reasoning_nor_validation(tmp_path):
+    extended(EXTENSION).save(tmp_path)
+    script = """import pathlib, sys
+from rageear.schema import Schema
+assert Schema.load(pathlib.Path(sys.argv[1])).ontology
+print(*sys.modules)"""
+
+    loaded = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).split()
+
+    assert {"rageear.reasoning", "rageear.validation", "rdflib", "numpy"}.isdisjoint(loaded)
 
 
 def test_single_valued_predicates_come_from_the_shapes():

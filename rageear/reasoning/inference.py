@@ -5,19 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from pyoxigraph import NamedNode, Quad, Triple, Variable
 
 from rageear.errors import InvalidData, Problem
 from rageear.rdf.vocabulary import MANAGED_GRAPHS, ONTOLOGY, OWL, PRIVATE, PRIVATE_GRAPHS, short
 from rageear.reasoning.layer import Layer, as_fact, by_body
-from rageear.reasoning.rules import Atom, Binding, Rule, filled
+from rageear.reasoning.rules import Atom, Binding, Rule, RuleSet, filled
 from rageear.store.dataset import as_stored
 from rageear.store.editing import Changes, EditableDataset
-
-if TYPE_CHECKING:
-    from rageear.schema import Schema
 
 _BULK = 50_000
 _COST_OF_REMOVAL = 5
@@ -37,7 +34,14 @@ _SELF_DIFFERENT = Rule(
 )
 
 
-def infer(dataset: EditableDataset, schema: Schema, changes: Changes | None) -> None:
+class HasRules(Protocol):
+    """The part of a schema that reasoning needs."""
+
+    @property
+    def rules(self) -> RuleSet: ...
+
+
+def infer(dataset: EditableDataset, schema: HasRules, changes: Changes | None) -> None:
     """Follow ``changes``, which are already applied, or with None start afresh.
 
     Raises :class:`InvalidData` on a contradiction, after the graphs have been brought up to date.

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from pyoxigraph import NamedNode
 
@@ -16,6 +16,7 @@ from rageear import settings
 from rageear.errors import InputError
 from rageear.rdf.triples import from_text, to_text
 from rageear.rdf.vocabulary import Node, Term, short
+from rageear.reasoning.rules import RuleSet
 from rageear.store.dataset import Dataset
 from rageear.store.editing import Changes
 from rageear.validation import engines
@@ -23,16 +24,23 @@ from rageear.validation.report import Report, Result
 from rageear.validation.shapes import Shapes
 from rageear.validation.view import Nodes, View
 
-if TYPE_CHECKING:
-    from rageear.schema import Schema
-
 _BATCH = 4_000
 _THREADS = 4
 # Past this many candidates, one scan of a shape's targets beats a look-up for each.
 _BULK = 20_000
 
 
-def validate(dataset: Dataset, schema: Schema, changes: Changes | None = None) -> Report:
+class HasShapes(Protocol):
+    """The parts of a schema that validation needs. The rules give the class hierarchy."""
+
+    @property
+    def compiled_shapes(self) -> Shapes: ...
+
+    @property
+    def rules(self) -> RuleSet: ...
+
+
+def validate(dataset: Dataset, schema: HasShapes, changes: Changes | None = None) -> Report:
     """Validate what ``changes`` can have affected, or with None everything.
 
     The inferred graphs must be current. If the data conformed before ``changes``, the verdict is
