@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import rageear
+from rageear import settings
 from rageear.cli import recommending
 from rageear.cli.options import cluster_option, dry_run_option, model_option, pairs, store_option
 from rageear.cli.output import say
@@ -70,11 +72,24 @@ def demo(store: Path | None, model: str | None) -> None:
     """Load a small fictional university, and recommend from it."""
     university = rageear.open(store)
     say_report(university.import_demo(model=model), dry_run=False)
-    where = f" --store {shlex.quote(str(store))}" if store else ""
-    say(f'\n$ rageear recommend "{_DEMO_QUESTION}" --top 3{where}\n', bold=True)
+    # RAGEEAR_STORE may have been set for this one command, so the next ones name the store too.
+    named = store or settings.text("store")
+    program, where = _as_started(), f" --store {shlex.quote(str(named))}" if named else ""
+    say(f'\n$ {program} recommend "{_DEMO_QUESTION}" --top 3{where}\n', bold=True)
     recommending.say_answer(university.recommend(_DEMO_QUESTION, top=3, passages=1))
     say("The university is fictional, and its lectures are model-written. Now try:", dim=True)
-    say(f'  rageear recommend "neural networks" --student S2{where}\n  rageear serve{where}')
+    say(f'  {program} recommend "neural networks" --student S2{where}\n  {program} serve{where}')
+
+
+def _as_started() -> str:
+    """What to type to start this program again, in the shell that started it."""
+    is_script = Path(sys.argv[0]).name == "rageear" and shutil.which(sys.argv[0])
+    program, *rest = [sys.argv[0]] if is_script else [sys.executable, "-m", "rageear"]
+    # Links are not followed: an environment's Python is a link to one that lacks the package.
+    on_path = shutil.which(Path(program).name)
+    if on_path and Path(on_path).absolute() == Path(program).absolute():
+        program = Path(program).name
+    return shlex.join([program, *rest])
 
 
 @click.command()
