@@ -21,6 +21,7 @@ def blocks(*languages):
     return [
         pytest.param(match[1], id=f"{page.name}:{text.count(chr(10), 0, match.start()) + 1}")
         for page in PAGES
+        if page.name != "tutorial.md"  # test_tutorial.py runs its blocks, in order
         for text in [page.read_text(encoding="utf-8")]
         for match in re.finditer(rf"^```(?:{'|'.join(languages)})\n(.*?)^```", text, re.M | re.S)
     ]
