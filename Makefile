@@ -1,4 +1,4 @@
-# `make demo` and `make test` each set up all that they need, in .venv.
+# Each target sets up all that it needs, in .venv.
 
 PYTHON ?= python3
 VENV ?= .venv
@@ -7,12 +7,31 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 TORCH := $(shell grep '^torch==' constraints.txt)
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: demo test lint pytest clean
+# `make quick` leaves out the slow folders and the long randomised tests, named *_model.py. It runs
+# the rest in two processes, one for WRITE_TESTS and one for all others, new folders included.
+SLOW_TESTS := tests/encoding tests/endpoint tests/maintenance tests/pages tests/reasoning tests/store
+WRITE_TESTS := tests/ingest tests/writing
+QUICK := $(BIN)/pytest --quiet --ignore-glob='*_model.py'
+
+.PHONY: demo serve test quick quick-writes quick-others lint pytest clean
 
 demo: $(VENV)/.installed
 	$(BIN)/rageear demo --store demo-store
 
+serve: $(VENV)/.installed
+	$(BIN)/rageear status --store demo-store >/dev/null 2>&1 || $(BIN)/rageear demo --store demo-store
+	$(BIN)/rageear serve --store demo-store $(if $(PORT),--port $(PORT))
+
 test: lint pytest
+
+quick: $(VENV)/.development
+	@$(MAKE) --no-print-directory --jobs=2 quick-writes quick-others
+
+quick-writes:
+	$(QUICK) $(WRITE_TESTS)
+
+quick-others:
+	$(QUICK) $(addprefix --ignore=,$(SLOW_TESTS) $(WRITE_TESTS))
 
 # mypy cannot follow package_dir, so it reads a copy that is laid out as the package installs.
 lint: $(VENV)/.development
