@@ -147,26 +147,9 @@ def test_recommend_answers_in_rdf(server, demo, media_type):
 def test_openapi_lists_every_parameter(server):
     operation = server.get("/openapi.json").json()["paths"]["/recommend"]["get"]
     names = {parameter["name"] for parameter in operation["parameters"]}
-    assert names == set(
-        [
-            "q",
-            "format",
-            "method",
-            "top",
-            "passages",
-            "student",
-            "passed",
-            "outside_plan",
-            "level",
-            "discipline",
-            "language",
-            "term",
-            "credits",
-            "min_credits",
-            "max_credits",
-            "instructor",
-        ]
-    )
+    options = {"q", "format", "method", "top", "passages", "student", "passed", "outside_plan"}
+    filters = {"level", "discipline", "language", "term", "instructor"}
+    assert names == options | filters | {"credits", "min_credits", "max_credits"}
 
 
 @pytest.mark.parametrize("kind", ["Course", "Lesson", "Chunk", "Discipline", "StudyPlan"])
