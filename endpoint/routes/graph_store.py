@@ -26,7 +26,9 @@ from rageear.querying.results import RDF_FORMATS
 from rageear.rdf.parsing import parse_rdf
 from rageear.rdf.vocabulary import DEFAULT, Graph
 from rageear.store.dataset import in_graph
+from rageear.store.private_nodes import PrivateNodes
 from rageear.store.withheld import Homes
+from rageear.writing.privacy import withheld_records
 
 if TYPE_CHECKING:
     from rageear.api import University
@@ -116,8 +118,9 @@ def _get(snapshot: Snapshot, graph: Graph, media_type: str, *, private: bool) ->
         raise Refusal(404, _NO_GRAPH)
     quads = snapshot.dataset.graph(graph)
     if private:  # or a graph that is read, edited and put back would lose its student records
-        homes = Homes(snapshot.dataset, snapshot.manifest.base_iri)
-        quads = chain(quads, homes.withheld_from(graph))
+        dataset, base_iri = snapshot.dataset, snapshot.manifest.base_iri
+        homes, nodes = Homes(dataset, base_iri), PrivateNodes(dataset, base_iri)
+        quads = chain(quads, withheld_records(homes, nodes, graph))
     return rdf_body((quad.triple for quad in quads), media_type)
 
 

@@ -148,6 +148,6 @@ def say_report(report: ImportReport, *, dry_run: bool) -> None:
     elif report.version is None:
         say("Nothing was changed.")
     elif not (report.changes or report.embedded):
-        say(f"No value changed. This is version {report.version}, with what the source claims.")
+        say(f"No value changed, but the source's claims did. This is version {report.version}.")
     else:
         say(f"Embedded {counted(report.embedded, 'new text')}. This is version {report.version}.")

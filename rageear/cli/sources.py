@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from textwrap import shorten
@@ -45,6 +44,8 @@ def sources(
         raise click.UsageError("Give only one of RECORD, --rename and --withdraw.")
     if (overwrite or dry_run) and withdraw is None:
         raise click.UsageError("--overwrite and --dry-run go with --withdraw.")
+    if format == "json" and (rename or withdraw is not None):
+        raise click.UsageError("--rename and --withdraw have no JSON output.")
     university = rageear.open(store)
     if withdraw is not None:
         report = university.withdraw_source(withdraw, overwrite=overwrite, dry_run=dry_run)
@@ -65,13 +66,16 @@ def sources(
         _say_values(university.sources_of(record))
 
 
-def _say_values(values: Iterable[Value]) -> None:
+def _say_values(values: list[Value]) -> None:
     tables: dict[str, list[list[str]]] = {}
+    shown = {(value.iri, value.field, value.value) for value in values if value.shown}
     for value in values:
-        text = "(not kept)" if value.value is None else value.value[:200]
+        text = "(unknown until imported again)" if value.value is None else value.value[:200]
         row = [value.field, shorten(text, 56, placeholder="…") if " " in text else text]
-        shown = "shown" if value.shown else "outranked"
-        tables.setdefault(value.record, []).append([*row, shown, value.source or "a steward"])
+        agrees = (value.iri, value.field, value.value) in shown
+        state = "shown" if value.shown else "the same" if agrees else "outranked"
+        source = (value.source or "a steward") + " (RDF)" * value.from_rdf
+        tables.setdefault(value.record, []).append([*row, state, source])
     for number, (name, rows) in enumerate(tables.items()):
         say("\n" * bool(number) + name, bold=True)
         say_table(["Field", "Value", "State", "Source"], rows)

@@ -46,7 +46,7 @@ def apply_inputs(
         merge.ledger.sources.expect(path, source)
     for author, records in described.items():
         merge.apply(author, records.values(), len(records))
-    lessons = _Tables(draft, inputs, options, report).merge_all_but_lessons(merge)
+    lessons = _Tables(merge, inputs).merge_all_but_lessons()
     report.raise_problems()
 
     if options.model and not (draft.manifest.model and draft.manifest.model_was_chosen):
@@ -56,6 +56,9 @@ def apply_inputs(
     for source, own in lessons.items():
         merge.apply(Author(source, LESSONS.name), own, len(own))
     if options.replace:
+        for path, source in inputs.paths.items():
+            if path.is_dir():  # its last RDF file may have been deleted
+                merge.given.setdefault(Author(source, RDF_KIND), set())
         remove_dropped(merge, merge.given)
         report.raise_problems()
     merge.finish()
@@ -98,21 +101,23 @@ def _rdf_records(
 
 
 class _Tables:
-    def __init__(
-        self, draft: Draft, inputs: Inputs, options: ImportOptions, report: ImportReport
-    ) -> None:
+    def __init__(self, merge: Merge, inputs: Inputs) -> None:
+        draft = merge.draft
+        self._merge = merge
         self._inputs = inputs
         self._fields = draft.schema.fields
-        self._keys = keys = Keys(draft.dataset, draft.manifest.base_iri, report)
+        self._keys = keys = Keys(draft.dataset, draft.manifest.base_iri, merge.report)
         self._lessons = defaultdict[str, Lessons](
-            lambda: Lessons(keys, options, lambda text: draft.encoder().overflow(text))
+            lambda: Lessons(
+                keys, merge.ledger, merge.options, lambda text: draft.encoder().overflow(text)
+            )
         )
 
-    def merge_all_but_lessons(self, merge: Merge) -> dict[str, list[Record | None]]:
+    def merge_all_but_lessons(self) -> dict[str, list[Record | None]]:
         """Return the lessons, whose chunks need the model, which the courses' languages pick."""
         if not any(self._inputs.tables()):
             return {}
-        keys = self._keys
+        keys, merge = self._keys, self._merge
         rows = [row for _, own in self._rows(COURSES) for row in own]
         merge.admit(courses.declare(rows, keys))
         scales = Scales(rows, keys)

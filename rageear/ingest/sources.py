@@ -24,11 +24,13 @@ from rageear.store.claims import EXTENSION, Author, Claim, Slot, authors
 from rageear.store.dataset import Dataset
 from rageear.store.ledger import Ledger
 from rageear.store.withheld import Homes
+from rageear.text import counted
 from rageear.writing.draft import Draft
 from rageear.writing.problems import describe
 
 _TYPES = {Slot.of(RDF.type, f"={kind}"): name for kind, name in KINDS.items()}
 _TYPES[EXTENSION] = "extension"
+_PARTS = {RG.hasChunk: "chunk", RG.requires: "requirement"}
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Value:
     source: str | None
     """None for a steward's edit."""
     shown: bool
+    from_rdf: bool = False
+    """Whether an RDF file of the source gave it, and not a table."""
 
 
 def list_sources(snapshot: Snapshot) -> list[Source]:
@@ -84,10 +88,13 @@ def values_of(snapshot: Snapshot, subject: str) -> list[Value]:
         raise InputError(
             f'"{key.value[:80]}" is not the code, id or IRI of anything in the store.{hint}'
         )
-    results = (r for node in nodes for r in dataset.objects(node, RG.hasResult, private=True))
+    links = (RG.hasResult, RG.hasEntry)
+    parts = (
+        p for node in nodes for link in links for p in dataset.objects(node, link, private=True)
+    )
     return [
         value
-        for node in dict.fromkeys([*nodes, *sorted(results, key=str)])
+        for node in dict.fromkeys([*nodes, *sorted(parts, key=str)])
         for value in _values(dataset, node, Shown(dataset, homes, ledger, node, ledger.get(node)))
     ]
 
@@ -127,8 +134,9 @@ def _values(dataset: Dataset, node: Node, now: Shown) -> Iterator[Value]:
             yield Value(name, iri, short(slot.term), _text(node, slot, shown), None, True)
         for claim in reversed(field.claims):
             in_force = claim is field.last and not is_edited
+            source, from_rdf = claim.author.source, not claim.author.is_table
             value = _text(node, slot, shown) if in_force else _claimed(node, slot, claim)
-            yield Value(name, iri, short(slot.term), value, claim.author.source, in_force)
+            yield Value(name, iri, short(slot.term), value, source, in_force, from_rdf)
     for quad in sorted(unclaimed, key=str):
         part = now.ledger.get(quad.object) if isinstance(quad.object, Node) else {}
         if Slot.of(quad.predicate, f"^{node}") not in part:
@@ -144,5 +152,5 @@ def _text(node: Node, slot: Slot, quads: Collection[Quad]) -> str:
         return ", ".join(f"from {short(quad.subject)}" for quad in quads) or "nothing"
     values = [quad.object for quad in quads if quad.subject == node]
     if values and (slot.selector == "*" or isinstance(values[0], BlankNode)):
-        return f"{len(values):,} with their parts"
+        return counted(len(values), _PARTS.get(slot.term, "blank node"))
     return ", ".join(sorted(map(as_text, values))) or "nothing"

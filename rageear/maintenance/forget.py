@@ -42,8 +42,9 @@ def erase(draft: Draft, versions: Versions, student: str, *, deleted: bool) -> N
 
     if sources := erase_claims(draft, erased, remove):
         draft.notes.append(
-            "Take the student out of these sources, or their next import brings the record back: "
-            f"{'; '.join(sorted(sources))}"
+            "Take the student out of these sources. Otherwise their next import brings the record "
+            "back, and what a file says of an IRI that is no longer known as a student's is "
+            f"public: {'; '.join(sorted(sources))}"
         )
     draft.settle()
     draft.privacy.nodes.release(erased)

@@ -28,7 +28,7 @@ class Ledger:
         self._saved_names = next(self._store.quads_for_pattern(LEDGER, _NAMES, None, LEDGER), None)
         names, changed = self._text.decoded(self._saved_names) if self._saved_names else ({}, {})
         self.sources = SourceNames(names, changed)
-        self._old = OldLedger(dataset, self._text, self.sources)
+        self.old = OldLedger(dataset, self._text, self.sources)
         self._changed: dict[Node, Entry] = {}
         self._outdated: set[Node] = set()
 
@@ -82,7 +82,7 @@ class Ledger:
 
     def _entry(self, quad: Quad) -> Entry:
         if quad.predicate != _CLAIMS:
-            return self._old.entry(quad)
+            return self.old.entry(quad)
         name, subject, entry = self.sources.name, str(quad.subject), {}
         for graph, predicate, selector, overruled, *lines in self._text.decoded(quad):
             start = f"{subject} {predicate} "

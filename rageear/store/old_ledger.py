@@ -14,7 +14,7 @@ from rageear.rdf.vocabulary import RDF, RG, RGG
 from rageear.store.claims import Author, Claim, Claims, Entry, Slot, language
 from rageear.store.dataset import LEDGER, Dataset
 from rageear.store.portable import Portable
-from rageear.store.source_names import SourceNames
+from rageear.store.source_names import SourceNames, is_path_digest
 
 _COURSE = Slot.of(RDF.type, f"={RG.Course}")
 
@@ -42,6 +42,17 @@ class OldLedger:
             if all(claim.author != author for claim in claims):
                 claims.insert(0, claims[0]._replace(author=author))
         return {slot: Claims(tuple(claims)) for slot, claims in fields.items()}
+
+    def knows(self, source: str) -> bool:
+        """Whether the source was imported before the upgrade, as far as the ledger tells."""
+        keys = {*self._path_digests, *filter(is_path_digest, self._sources.names)}
+        return source in map(self._sources.name, keys)
+
+    @cached_property
+    def _path_digests(self) -> set[str]:
+        entries = self._dataset.store.quads_for_pattern(None, LEDGER, None, LEDGER)
+        sources = {mark[3] for quad in entries for mark in self._text.decoded(quad)}
+        return {source.partition(":")[2] for source in sources.union(*self._catalogues.values())}
 
     def _author(self, source: str) -> Author:
         kind, _, path_digest = source.partition(":")

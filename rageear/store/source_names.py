@@ -6,9 +6,14 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from rageear.store.portable import digest
+from rageear.store.portable import NOTHING, digest
 
 _UNNAMED = "unnamed-"
+
+
+def is_path_digest(key: str) -> bool:
+    """Whether a source's id dates from format 1 or 2. Later ones are small numbers."""
+    return len(key) == len(NOTHING)
 
 
 class SourceNames:

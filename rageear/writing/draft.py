@@ -35,7 +35,7 @@ from rageear.store.editing import Changes, EditableDataset
 from rageear.store.ledger import Ledger
 from rageear.store.versions import Manifest
 from rageear.writing.attached import Attachments
-from rageear.writing.privacy import Privacy
+from rageear.writing.privacy import Privacy, withheld_records
 from rageear.writing.problems import Origin
 
 if TYPE_CHECKING:
@@ -117,7 +117,8 @@ class Draft:
 
     def contents(self, graph: Graph) -> list[Quad]:
         """What was written to a graph, with the student records that are withheld from it."""
-        return [*self.dataset.graph(graph), *self.privacy.homes.withheld_from(graph)]
+        records = withheld_records(self.privacy.homes, self.privacy.nodes, graph)
+        return [*self.dataset.graph(graph), *records]
 
     def delete(self, quads: Iterable[Quad]) -> None:
         """Delete from the named graph or, as queries read the union, from all that hold it."""

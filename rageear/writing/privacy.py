@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from pyoxigraph import BlankNode, NamedNode, Quad
 
 from rageear.errors import InvalidData, Problem
+from rageear.rdf.triples import closure
 from rageear.rdf.vocabulary import (
     DEFAULT,
     INFERRED,
@@ -112,15 +114,9 @@ class Privacy:
         found: dict[NamedNode, set[Any]] = {RECORD: set(), STUDENT: set()}
         ids, mentioned = [], set[object]()
         for quad in changes.added:
-            predicate = quad.predicate
-            is_type = predicate == RDF.type
-            if (
-                role := _ROLE_OF_CLASS.get(quad.object)
-                if is_type
-                else _ROLE_OF_SUBJECT.get(predicate)
-            ):
+            if role := _role_given(quad):
                 found[role].add(quad.subject)
-                if predicate == RG.studentId:
+                if quad.predicate == RG.studentId:
                     ids.append(quad)
             if quad.graph_name not in PRIVATE_GRAPHS:
                 mentioned.update(quad)
@@ -164,11 +160,47 @@ class Privacy:
                 yield in_graph(mention, graph)
 
 
+def withheld_records(homes: Homes, nodes: PrivateNodes, graph: Graph) -> set[Quad]:
+    """The private triples that are read, copied and replaced as part of a public graph.
+
+    A copy of a blank node is a new node. If only a triple elsewhere makes it private, its copy
+    would be public. So such a node stays out of the graph, and goes with its student.
+    """
+    quads, sharing = list(homes.withheld_from(graph)), defaultdict(list)
+    for quad in quads:
+        for blank in _blanks(quad):
+            sharing[blank].append(quad)
+
+    def stays_private(quad: Quad) -> bool:
+        return (
+            not _blanks(quad)
+            or bool(_role_given(quad))
+            or (isinstance(quad.subject, NamedNode) and bool(nodes.role(quad.subject)))
+            or any(isinstance(term, NamedNode) and nodes.is_secret(term) for term in quad)
+        )
+
+    return closure(
+        filter(stays_private, quads),
+        lambda quad: [other for blank in _blanks(quad) for other in sharing.pop(blank, ())],
+    )
+
+
 def mentions(dataset: Dataset, node: Node, *, private: bool = False) -> list[Quad]:
     found = [*dataset.match(node, private=private), *dataset.match(value=node, private=private)]
     if isinstance(node, NamedNode):
         found += dataset.match(predicate=node, private=private)
     return found
+
+
+def _blanks(quad: Quad) -> list[BlankNode]:
+    return [term for term in (quad.subject, quad.object) if isinstance(term, BlankNode)]
+
+
+def _role_given(quad: Quad) -> NamedNode | None:
+    """The role that a triple gives its subject."""
+    if (predicate := quad.predicate) == RDF.type:
+        return _ROLE_OF_CLASS.get(quad.object)
+    return _ROLE_OF_SUBJECT.get(predicate)
 
 
 def _public_name(graph: object) -> InvalidData:

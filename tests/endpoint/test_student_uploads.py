@@ -29,3 +29,20 @@ def test_a_later_put_or_delete_takes_the_records_of_the_earlier_put(empty, serve
     assert send("PUT", server.get(graph, headers=STEWARD).content) == ["failed"]
     assert send("DELETE") == []
     assert values(empty, "?student a rg:Student ; rg:studentId ?x") == ["written apart"]
+
+
+@pytest.mark.parametrize(
+    ("graph", "address"),
+    [("/store?default", "%s"), ("/store?graph=urn:addresses", "GRAPH <urn:addresses> { %s }")],
+)
+def test_putting_a_graph_back_publishes_no_blank_address(empty, serve, graph, address):
+    street = address % '_:home <urn:street> "Qjxzvk" . <urn:hall> <urn:street> "Main"'
+    empty.update(f"INSERT DATA {{ <student/S1> rg:studentId 'S1' ; <urn:home> _:home . {street} }}")
+    server = serve(empty)
+
+    whole = server.get(graph, headers=STEWARD).content
+    assert server.request("PUT", graph, data=whole, headers=TURTLE).ok
+
+    assert "Main" in (public := server.get(graph).text)
+    assert "Qjxzvk" not in public
+    assert values(empty, "<student/S1> <urn:home>/<urn:street> ?x") == ["Qjxzvk"]

@@ -282,3 +282,24 @@ def test_two_sources_may_each_have_an_extension_file_of_one_name(empty, folder):
     assert extend("law", "L") == ["A", "L"]
     assert extend("law", "M") == ["A", "M"]
     assert extend("protege", "A", "B") == ["A", "B", "M"]
+
+
+def test_a_numbered_lesson_does_not_replace_one_that_another_source_lists_by_file(empty, folder):
+    empty.import_files(folder({"B1/cells.vtt": vtt("Cells divide.")}, "talks"))
+    guests = {
+        "lessons.csv": "course,number,transcript\nB1,1,guest.vtt",
+        "guest.vtt": vtt("Bees dance."),
+    }
+    for _ in range(2):
+        empty.import_files(folder(guests, "guests"), replace=True)
+        assert of_course(empty, "B1", TEXT) == ["Bees dance.", "Cells divide."]
+
+
+def test_replace_withdraws_the_rdf_file_that_has_left_a_folder(small, edited):
+    fix = f"{PROLOGUE} <{small.snapshot().manifest.base_iri}course/AL100> rg:credits 9 ."
+    source = edited(**{"fix.ttl": fix})
+    small.import_files(source)
+    assert of_course(small, "AL100", "rg:credits") == ["9"]
+    (source / "fix.ttl").unlink()
+    small.import_files(source, replace=True)
+    assert of_course(small, "AL100", "rg:credits") == ["6"]

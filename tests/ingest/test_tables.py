@@ -5,13 +5,15 @@ import zipfile
 import pytest
 
 from rageear.errors import InputError
-from rageear.ingest.readers.kinds import KINDS
+from rageear.ingest.readers.kinds import COURSES, KINDS
 from rageear.ingest.readers.tables import read_tables
 from rageear.ingest.records import cells
 from rageear.ingest.report import ImportOptions, ImportReport
+from rageear.schema import Schema
 
 from .helpers import said, workbook
 
+WITH_FIELDS = COURSES.with_columns(dict.fromkeys(Schema.load(None).fields, ()))
 CSV = 'code,title,credits\n6.00,"Café, or tea",7.5\n007,"A 5"" disk",6\n'
 ROWS = [["code", "title", "credits"], ["6.00", "Café, or tea", 7.5], ["007", 'A 5" disk', 6]]
 CLEAN = [("6.00", "Café, or tea", "7.5"), ("007", 'A 5" disk', "6")]
@@ -40,6 +42,9 @@ def read(folder):
     def read(content, name="courses.csv", **options):
         path, report = folder({name: content}) / name, ImportReport()
         tables = read_tables(path, ImportOptions(**options), report)
+        tables = [
+            table.unread.read(WITH_FIELDS, report) if table.unread else table for table in tables
+        ]
         return [row for table in tables for row in table.rows], report
 
     return read
@@ -54,7 +59,7 @@ def test_each_form_reads_as_its_clean_twin(read, name):
 
 def test_the_manual_has_every_column(pytestconfig):
     manual = (pytestconfig.rootpath / "docs" / "tables.md").read_text(encoding="utf-8")
-    for kind in KINDS:
+    for kind in (*KINDS, WITH_FIELDS):
         section = manual.partition(f"## {kind.name}\n")[2].partition("\n#")[0]
         assert [column for column in kind.columns if f"`{column}`" not in section] == []
 
@@ -81,8 +86,9 @@ def test_a_courses_title_is_not_taken_for_a_lessons(read):
 
 
 def test_an_id_alone_does_not_make_a_table_of_students(read):
-    with pytest.raises(InputError, match="required columns"):
+    with pytest.raises(InputError, match="student id"):
         read("id,name\n1,Main hall\n", "rooms.csv")
+    assert read("Student ID,name\nS1,Ada\n", "intake.csv")[0][0].table.kind.name == "students"
 
 
 @pytest.mark.parametrize(
@@ -201,8 +207,8 @@ def test_files_past_the_size_limit_are_refused(read, monkeypatch, tmp_path):
         (cells.grade, "b+", "B+"),
         (cells.status, "Pass", "passed"),
         (cells.boolean, "TRUE", "true"),
-        (lambda text: cells.languages(text)[0], "PT_br", "pt-BR"),
-        (lambda text: cells.languages(text)[0], "italian", "it"),
+        (cells.language, "PT_br", "pt-BR"),
+        (cells.language, "italian", "it"),
     ],
 )
 def test_cells_are_read_as_people_type_them(parse, text, value):
@@ -218,7 +224,7 @@ def test_cells_are_read_as_people_type_them(parse, text, value):
         (cells.year, "1.5", "not a whole number"),
         (cells.status, "withdrawn", "not one of passed"),
         (cells.boolean, "maybe", "neither yes nor no"),
-        (cells.languages, "Elvish", "not a language"),
+        (cells.language, "Elvish", "not a language"),
     ],
 )
 def test_a_bad_cell_says_why(parse, text, cause):

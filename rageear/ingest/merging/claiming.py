@@ -22,6 +22,7 @@ from rageear.store.claims import (
     Claims,
     Slot,
     as_value,
+    authors,
     blank_sets,
 )
 from rageear.store.portable import NOTHING
@@ -39,7 +40,9 @@ class Claiming:
         revision: Revision,
         options: ImportOptions,
         report: ImportReport,
+        is_returning: Callable[[str], bool],
     ) -> None:
+        self._is_returning = is_returning
         self._report = report
         self._author = author
         self._record = record
@@ -145,8 +148,9 @@ class Claiming:
             source = last.author.source
             self._note(
                 slot,
-                f'The cell is empty, but the source "{source}" gives a value, which stays. To take '
-                f"that source over, import with `--source {shlex.quote(source)}`.",
+                f'The cell is empty, but the source "{source}" gives a value, which stays. If '
+                "these files take the place of that source's, import with "
+                f"`--source {shlex.quote(source)}`.",
             )
 
     def _guess(self, slot: Slot, own: Claim | None, others: tuple[Claim, ...]) -> Claim | None:
@@ -180,13 +184,20 @@ class Claiming:
     def _place(self, slot: Slot, claim: Claim, others: tuple[Claim, ...]) -> int:
         """Where a claim that has changed goes among the others: last, with two exceptions."""
         stated = [n for n, other in enumerate(others) if other.state != "guess"]
-        # Formats 1 and 2 dropped the claim of a source when another overwrote it.
-        if slot not in self._own and any(own.state == "migrated" for own in self._own.values()):
-            return min(stated, default=len(others))
+        if stated and slot not in self._own and self._may_have_been_overwritten():
+            return min(stated)
         # An RDF file beside the tables corrects them.
         correction = Author(self._author.source, RDF_KIND)
         corrected = self._author.is_table and others and others[-1].author == correction
         return len(others) - bool(corrected)
+
+    def _may_have_been_overwritten(self) -> bool:
+        """Formats 1 and 2 kept no claim that another source overwrote, nor any repeated one."""
+        if any(own.state == "migrated" for own in self._own.values()):
+            return True
+        source = self._author.source
+        others = {author.source for author in authors(self._revision.entry)} - {source}
+        return len(others) > 1 and self._is_returning(source)
 
     def _slot_for_blanks(self, first: Slot, field: Stated) -> Slot:
         """Each source has its own set of blank nodes, unless it gives the same as another."""
@@ -235,7 +246,7 @@ class Claiming:
         if not was or was.state == "guess" or was.given == claim.given or slot in self._own:
             return
         source = was.author.source
-        if is_last and slot in self._revision.changed:
+        if is_last and slot in self._revision.changed and source != self._author.source:
             self._note(slot, f'This replaces the value from the source "{source}".')
         elif not is_last and source == self._author.source:
             self._note(slot, "An RDF file of this source corrects this, so its value stays.")
@@ -243,7 +254,7 @@ class Claiming:
             self._note(
                 slot,
                 f'The source "{source}" gives another value, which stays: before the upgrade, it '
-                "was the last to write here. To change that, import the row as a new source.",
+                "was the last to write here. If it is wrong, correct it with an update.",
             )
 
     def _note(self, slot: Slot, message: str) -> None:

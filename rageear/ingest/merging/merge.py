@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache
 from itertools import chain
 
 from pyoxigraph import Quad
@@ -38,6 +39,10 @@ class Merge:
         self.edits = Edits()
         self.given: dict[Author, set[Node]] = {}
         """The nodes that each source has a record for in this import."""
+        self._is_returning = cache(
+            lambda source: source not in self._known and self.ledger.old.knows(source)
+        )
+        """Whether this is the first import, since the upgrade, of a source from before it."""
         self._known = set(self.ledger.sources.changed)
         self._met: defaultdict[str, Counter[str]] = defaultdict(Counter)
         """For a source that may be new, who has claimed its records before."""
@@ -101,7 +106,7 @@ class Merge:
         revision = self.revision(node, before, by_table=author.is_table)
         revision.is_deleted = bool(before) and not exists and not self.options.overwrite
         revision.is_new = not (exists or before)
-        Claiming(author, record, revision, self.options, report).run()
+        Claiming(author, record, revision, self.options, report, self._is_returning).run()
         self.save(revision, before, author.source, record.origin.place)
         if revision.is_deleted:
             message = f"A steward deleted {record.name}, so it stays deleted."

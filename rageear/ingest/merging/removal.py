@@ -90,10 +90,10 @@ class _Removal:
         elif any(self._describes(revision.entry, author, leaving) for author in staying) or (
             staying and not self._kind(node)
         ):
-            self._note_kept(node, staying, "lists it")
+            self._note_kept(node, staying, is_listed=True)
             self._withdraw(revision, before, leaving)
         elif others := staying or set(self._claiming_parts(revision, leaving)):
-            self._note_kept(node, others, "says more about it")
+            self._note_kept(node, others, is_listed=False)
         elif not self._is_kept(node, set(self._edits(revision, by_table=by_table))):
             self._remove(revision, leaving)
 
@@ -188,12 +188,15 @@ class _Removal:
         types = self._dataset.objects(node, RDF.type, private=True)
         return next(filter(None, map(KINDS.get, types)), None)
 
-    def _note_kept(self, node: Node, others: set[Author], reason: str) -> None:
+    def _note_kept(self, node: Node, others: set[Author], *, is_listed: bool) -> None:
         source = min(others).source
-        message = (
-            f'Kept, since another source {reason}: "{source}". If that one is out of date, run '
-            f"`rageear sources --withdraw {shlex.quote(source)}`."
-        )
+        reason = "lists it" if is_listed else "says more about it"
+        message = f'Kept, since another source {reason}: "{source}".'
+        if not is_listed:
+            message += " Run this again once that one no longer does."
+        elif any(self._given.values()):  # an import, after which an old folder may be left over
+            withdraw = f"rageear sources --withdraw {shlex.quote(source)}"
+            message += f" If that one is out of date, run `{withdraw}`."
         self._report.note_once(
             (self._kind(node), message), describe(node, [self._dataset]), message
         )

@@ -21,7 +21,8 @@ from rageear.ingest.records.keys import Keys
 from rageear.ingest.records.record import Cells, Costly, Record
 from rageear.ingest.report import ImportOptions
 from rageear.rdf.vocabulary import RDF, RDFS, RG, XSD, Node
-from rageear.store.claims import Slot
+from rageear.store.claims import NO_CLAIMS, Slot
+from rageear.store.ledger import Ledger
 from rageear.store.portable import digest
 from rageear.writing.problems import Origin
 
@@ -41,9 +42,10 @@ class Lessons:
     """Reads one source's rows. A transcript is chunked only if it has changed."""
 
     def __init__(
-        self, keys: Keys, options: ImportOptions, overflow: Callable[[str], float]
+        self, keys: Keys, ledger: Ledger, options: ImportOptions, overflow: Callable[[str], float]
     ) -> None:
         self._keys = keys
+        self._ledger = ledger
         self._options = options
         self._overflow = overflow
         self._files: defaultdict[Node, list[TranscriptFile]] = defaultdict(list)
@@ -61,6 +63,8 @@ class Lessons:
         key = number.value if number else path or row["title"] or place
         minted = keys.mint("lesson", code, *key.split("/"))
         node = keys.part(minted, course, RG.hasLesson, number, self._number) if number else minted
+        if node != minted and path and self._is_anothers_file(node, code, path):
+            node = minted
         record = Record(node, "lesson", f"lesson {key} of {code}", Origin(row.place, _COLUMNS))
         if not keys.is_first(node, row, record.name):
             return None
@@ -107,6 +111,16 @@ class Lessons:
 
     def speech(self, course: Node) -> Iterator[str]:
         return (cue.text for file in self._files[course] for cue in file.read().cues)
+
+    def _is_anothers_file(self, lesson: Node, code: str, path: str) -> bool:
+        """Whether another source lists it by another file, so that its number is only a place."""
+        keys = self._keys
+        key = lesson.value.removeprefix(f"{keys.mint('lesson', code).value}/")
+        is_by_file = key != lesson.value and not key.replace(".", "").isdigit()
+        if not is_by_file or lesson == keys.mint("lesson", code, *path.split("/")):
+            return False
+        claims = self._ledger.get(lesson).get(TRANSCRIPT, NO_CLAIMS).claims
+        return bool(claims) and all(claim.author.source != keys.source for claim in claims)
 
     def _number(self, lesson: Node) -> Literal | None:
         number: Literal | None = self._keys.value(lesson, RG.number)
