@@ -60,7 +60,9 @@ def test_commands_run_or_at_least_parse(in_demo, script):
             assert result.exit_code == 0, (line, result.output)
         elif not name.startswith("-"):
             command = main.commands[name]
-            command.make_parser(click.Context(command)).parse_args(arguments)
+            rewrite = getattr(command, "as_filters", lambda _, arguments: arguments)
+            context = click.Context(command)
+            command.make_parser(context).parse_args(rewrite(context, arguments))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

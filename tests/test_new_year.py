@@ -1,4 +1,4 @@
-"""The demo university rolls into a new academic year, as docs/importing.md describes it."""
+"""The demo university rolls into a new academic year, as docs/sources.md describes it."""
 
 import csv
 import shutil

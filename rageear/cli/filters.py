@@ -14,6 +14,10 @@ class WithFilters(click.Command):
     """Each filter is an option too. The store's ontology names them, so any is let through."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, self.as_filters(ctx, args))
+
+    def as_filters(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """The arguments, with ``--filter`` in place of each option that the command lacks."""
         options = [p for p in self.get_params(ctx) if isinstance(p, click.Option)]
         takes_value = {name: not option.is_flag for option in options for name in option.opts}
         rest, rewritten = iter(args), []
@@ -27,7 +31,7 @@ class WithFilters(click.Command):
                 rewritten += ["--filter", f"{name[2:]}={values[0]}"]
             else:
                 raise click.UsageError(f"{name} is no option, and as a filter it needs a value.")
-        return super().parse_args(ctx, rewritten)
+        return rewritten
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         from rageear.schema import Schema

@@ -32,7 +32,7 @@ _EXCERPT = 300
 @click.option("--student", metavar="ID", help="Only what this student may take.")
 @click.option("--passed", multiple=True, metavar="CODE,CODE", help="Only what these passes allow.")
 @click.option("--outside-plan", is_flag=True, help="Also courses outside the student's plan.")
-@click.option("--show-query", is_flag=True, help="Print one SPARQL query that gives the same.")
+@click.option("--show-query", is_flag=True, help="Also print an equivalent SPARQL query.")
 @text_or_json_option
 def recommend(
     question: tuple[str, ...],

@@ -25,6 +25,7 @@ from rageear.querying.tokens import Edit, Token, closing, edited, tokenize
 Terms = Iterable[Literal | NamedNode]
 
 _PARAMETER = re.compile(r"^#\s+\?(\w+)\s+(.+)$", re.MULTILINE)
+_INTEGER = re.compile(r'"([0-9]+)"\^\^<http://www\.w3\.org/2001/XMLSchema#integer>')
 _HEADER = re.compile(r"(?:#.*\n)*")
 
 
@@ -144,7 +145,7 @@ def _group(name: str, part: str, margin: str) -> str:
 
 
 def _written(terms: Terms) -> str:
-    return " ".join(map(str, terms))
+    return " ".join(whole[1] if (whole := _INTEGER.fullmatch(t)) else t for t in map(str, terms))
 
 
 def _with_values(sparql: str, values: Mapping[str, str]) -> str:

@@ -87,7 +87,7 @@ def test_the_best_accepted_format_wins(server, accept, parameters, expected):
         ("GET", "/recommend", 400, "question"),
         ("GET", "/recommend?q=a&top=many", 400, "whole number"),
         ("GET", "/recommend?q=a&top=1&top=2", 400, "more than once"),
-        ("GET", "/recommend?q=a&max_credit=6", 400, "max_credits"),
+        ("GET", "/recommend?q=a&max_credts=6", 400, "max_credits"),
         ("GET", "/recommend?q=a&passed=CS1O1", 400, "CS101"),
         ("GET", "/recommend?q=" + "a" * 4001, 400, "RAGEEAR_MAX_QUESTION_CHARACTERS"),
     ],

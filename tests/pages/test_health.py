@@ -1,5 +1,6 @@
 import pytest
 
+from rageear.endpoint.background import Background
 from rageear.endpoint.pages import health
 from rageear.endpoint.refusal import Refusal
 
@@ -32,28 +33,33 @@ def test_findings_about_students_are_for_those_signed_in(visit, client, sign_in)
         assert secret not in public
 
 
-@pytest.mark.usefixtures("no_workers")
-@pytest.mark.parametrize("fails", [False, True])
-def test_callers_cannot_make_it_validate_again(visit, monkeypatch, fails):
-    calls = []
-
-    def validate(_, *, private):
-        calls.append(private)
-        if fails:
-            raise Refusal(504, "It took too long.")
-        return health.Listing([], 0)
-
-    monkeypatch.setattr(health, "_validations", health.Validations())
-    monkeypatch.setattr(health, "_validate", validate)
+def test_callers_cannot_make_it_validate_again(visit, app, monkeypatch):
+    pool, jobs = app.extensions["rageear"].pool, []
+    run = pool.run
+    monkeypatch.setattr(pool, "run", lambda job, *rest: jobs.append(str(job)) or run(job, *rest))
+    monkeypatch.setattr(app.extensions["rageear"].background, "_latest", {})
     for _ in range(3):
-        assert ("It took too long." in words(visit("/data-health"))) == fails
-    assert calls == [False]
+        visit("/data-health")
+    assert sum("_validate" in job for job in jobs) == 1
+
+
+def test_a_failure_is_not_tried_again_at_once():
+    background, calls = Background(), []
+
+    def fail():
+        calls.append(1)
+        raise Refusal(504, "It took too long.")
+
+    for _ in range(3):
+        with pytest.raises(Refusal):
+            background.result("validate", "a", fail).result()
+    assert calls == [1]
 
 
 def test_a_new_version_is_validated_anew():
-    validations = health.Validations()
+    background = Background()
     found = [
-        validations.of(version, lambda n=n: n, private=False).result()
+        background.result("validate", version, lambda n=n: n).result()
         for n, version in enumerate("aab")
     ]
     assert found == [0, 0, 2]

@@ -1,6 +1,6 @@
 import pytest
 
-from rageear.endpoint.pages import results
+from rageear.endpoint.pages import form
 
 from .helpers import BEES_ALONE, LEARNING, codes, texts, words
 
@@ -119,7 +119,7 @@ def test_the_form_keeps_the_search_and_each_filter_can_be_removed(visit):
     page = visit("/", q=LEARNING, level="bachelor", passed="cs101, MA110", max_credits="7.5")
     assert [box["value"] for box in page.select("[checked]")] == ["Bachelor", "CS101", "MA110"]
     without = visit(page.select(".removable a")[2]["href"])
-    assert texts(without, ".removable bdi") == ["bachelor", "At most 7.5 credits", "Passed MA110"]
+    assert texts(without, ".removable bdi") == ["At most 7.5 credits", "bachelor", "Passed MA110"]
 
 
 def test_more_courses_extends_the_list(visit):
@@ -140,7 +140,7 @@ def test_filters_and_examples_come_from_the_catalogue(visit, campus):
 
 @pytest.mark.usefixtures("no_workers")
 def test_a_large_catalogue_takes_typed_codes(visit, monkeypatch):
-    monkeypatch.setattr(results, "_MOST_TO_TICK", 3)
+    monkeypatch.setattr(form, "_MOST_COURSES", 3)
     (field,) = visit("/", q=LEARNING, passed="CS101;MA110").select("[name=passed]")
     assert field["value"] == "CS101, MA110"
 

@@ -22,7 +22,7 @@ def test_an_excerpt_begins_at_the_sentence_with_most_of_the_questions_words():
 
 
 def test_the_forms_that_the_index_takes_for_one_word_are_marked():
-    marked = excerpt("A student studies computation.", "study computers")
+    marked = excerpt("A student studies computation.", "study computational")
     assert marked == "A student [studies] [computation]."
 
 
