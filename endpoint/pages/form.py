@@ -16,6 +16,7 @@ _MOST_COURSES = 80
 """In a larger catalogue, passed courses are typed rather than ticked."""
 _MOST_VALUES = 400
 """So is a field's value, if it has more than this."""
+_MOST_SUGGESTIONS = 5000
 
 
 class Choice(NamedTuple):
@@ -30,6 +31,8 @@ class Control(NamedTuple):
     """Empty for a number, and if there are too many to tick."""
     span: tuple[float, float] | None = None
     """The lowest and the highest number."""
+    suggestions: tuple[str, ...] = ()
+    """What the browser offers while a value is typed."""
 
 
 @dataclass(frozen=True)
@@ -83,4 +86,7 @@ def _control(field: Field, counts: dict[FieldValue, int], offered: int) -> Contr
         if n < offered  # a value that every course has filters nothing out
     ]
     choices.sort(key=lambda choice: choice.label.casefold())
-    return Control(field, choices if len(choices) <= _MOST_VALUES else []) if choices else None
+    if len(choices) <= _MOST_VALUES:
+        return Control(field, choices) if choices else None
+    values = tuple(choice.value for choice in choices)
+    return Control(field, [], suggestions=values if len(values) <= _MOST_SUGGESTIONS else ())

@@ -22,7 +22,7 @@ routes = Blueprint("search", __name__)
 
 _SWITCHES = {"beginner": "No courses passed", "outside_plan": "Also outside the plan"}
 _OFF = ("false", "0", "off", "no")
-_BOUNDS = {"min": "At least ", "max": "At most ", "": ""}
+_BOUNDS = {"min": "at least ", "max": "at most ", "": ""}
 _MORE = 5
 
 
@@ -46,6 +46,7 @@ def search() -> Response:
         longest=settings.get("max_question_characters"),
         given=given,
         ticks=partial(_ticks, given),
+        suggestions=lambda values: fragment("suggestions.html", values=values),
         in_force=_in_force(given, limits, results.form),
         changed=lambda **values: _address(given | values),
         unfiltered=_address({name: given[name] for name in given if name not in limits}),
@@ -92,10 +93,10 @@ def _in_words(name: str, values: list[str], form: Form) -> str:
     choices = (c for control in form.controls if control.field == field for c in control.choices)
     labels = {choice.value: choice.label for choice in choices}
     listed = ", ".join(labels.get(value, value) for value in values)
-    if field.kind is FieldKind.NUMBER:
-        return f"{_BOUNDS[bound]}{listed} {field.label}"
-    if field.kind is FieldKind.BOOLEAN:
-        return f"{sentence(field.label)}: {listed}"
+    if field.kind is FieldKind.NUMBER and field.label.endswith("s"):  # "At most 6 credits"
+        return sentence(f"{_BOUNDS[bound]}{listed} {field.label}")
+    if field.kind in (FieldKind.NUMBER, FieldKind.BOOLEAN):
+        return sentence(f"{field.label}: {_BOUNDS[bound]}{listed}")
     return f"In {listed}" if field.kind is FieldKind.LANGUAGE else listed
 
 

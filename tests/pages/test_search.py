@@ -151,3 +151,15 @@ def test_a_hybrid_score_is_explained_by_its_own_parts(visit, campus):
     card = visit("/", q="eigenvalues", method="hybrid").select_one(".match")
     assert texts(card, ".why strong") == [f"{value:+.1f}" for value in parts.values()]
     assert "its lectures use your words the most" in words(card)
+
+
+@pytest.mark.usefixtures("no_workers")
+def test_a_filter_with_many_values_is_typed_and_they_are_suggested(visit, monkeypatch):
+    monkeypatch.setattr(form, "_MOST_VALUES", 1)
+    page = visit("/", q=LEARNING, level="Master")
+    (box,) = page.select("[name=level]")
+    assert box["value"] == "Master"
+    assert [option["value"] for option in page.find(id=box["list"])("option")][-2:] == [
+        "Bachelor",
+        "Master",
+    ]

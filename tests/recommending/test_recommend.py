@@ -120,7 +120,7 @@ def test_a_course_that_does_not_state_a_filtered_field_is_counted(university):
         ({"passed": "CS101,CS999"}, "CS999"),
         ({"top": 0}, "top must be 1 or more"),
         ({"min_credits": 9, "max_credits": 3}, "above the maximum"),
-        ({"max_credits": float("nan")}, "Credits are a number"),
+        ({"max_credits": float("nan")}, "must be a number"),
     ],
 )
 def test_a_bad_option_is_an_error_that_helps(demo, options, message):
