@@ -8,13 +8,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from pyoxigraph import Literal, NamedNode, Triple
 
 from rageear.errors import InputError
-from rageear.rdf.axioms import terms
+from rageear.rdf.axioms import FIELD_ANNOTATIONS, terms
 from rageear.rdf.triples import TripleIndex, closure
 from rageear.rdf.vocabulary import OWL, RDF, RDFS, RG, SCHEMA, SH, SKOS, XSD, preferred, short
 from rageear.text import spelling
@@ -29,10 +30,10 @@ class FieldKind(StrEnum):
     ADDRESS = "web address"
 
 
-_INTEGERS = "integer int long short byte nonNegativeInteger positiveInteger unsignedInt"
+_INTEGERS = terms(XSD, "integer int long short byte nonNegativeInteger positiveInteger unsignedInt")
 _KIND_OF_RANGE: dict[object, FieldKind] = {
     **dict.fromkeys((None, XSD.string, RDFS.Literal, RDF.PlainLiteral), FieldKind.TEXT),
-    **dict.fromkeys(terms(XSD, f"decimal double float {_INTEGERS}"), FieldKind.NUMBER),
+    **dict.fromkeys(terms(XSD, "decimal double float") | _INTEGERS, FieldKind.NUMBER),
     XSD.boolean: FieldKind.BOOLEAN,
     XSD.language: FieldKind.LANGUAGE,
     XSD.anyURI: FieldKind.ADDRESS,
@@ -60,6 +61,11 @@ class Field:
     separators: str
     """Each of these characters parts two values in a cell. Empty if a cell is one value."""
     is_filter: bool
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it takes whole numbers only."""
+        return self.range in _INTEGERS
 
     def filters(self) -> list[Filter]:
         bounds = ("min", "max") if self.kind is FieldKind.NUMBER else ()
@@ -99,10 +105,10 @@ class Fields(dict[str, Field]):
             ),
         }
         columns = dict.fromkeys(subject for subject, _ in axioms.pairs(RG.column))
-        for annotation in (RG.filter, RG.otherHeader, RG.separators):
+        for annotation in FIELD_ANNOTATIONS:
             for subject in {subject for subject, _ in axioms.pairs(annotation)} - columns.keys():
                 raise InputError(
-                    f"{short(subject)} has {short(annotation)}, and so needs rg:column."
+                    f"{short(subject)} has {short(annotation)}, and so needs rg:column too."
                 )
         found = [_field(axioms, node, is_single=node in single) for node in columns]
         core = [field for field in found if field.predicate.value.startswith(str(RG))]
@@ -112,6 +118,15 @@ class Fields(dict[str, Field]):
 
     def filters(self) -> dict[str, Filter]:
         return {filter.name: filter for field in self.values() for filter in field.filters()}
+
+
+def check_spelling(own: TripleIndex, core: TripleIndex) -> None:
+    """Refuse an annotation such as ``rg:filtr``, which would otherwise do nothing."""
+    names = [short(annotation) for annotation in FIELD_ANNOTATIONS]
+    for predicate in {t.predicate for t in own if t.predicate.value.startswith(str(RG))}:
+        close = get_close_matches(short(predicate).casefold(), names, n=1, cutoff=0.75)
+        if close and not core.about(predicate):
+            raise InputError(f"there is no {short(predicate)}. Did you mean {close[0]}?")
 
 
 def _field(axioms: TripleIndex, node: Any, *, is_single: bool) -> Field:
@@ -129,7 +144,7 @@ def _field(axioms: TripleIndex, node: Any, *, is_single: bool) -> Field:
     switches = {value.value.casefold() for value in axioms.objects(node, RG.filter)}
     if not switches <= {"true", "false", "1", "0"}:
         raise InputError(f"The rg:filter of {short(node)} must be true or false.")
-    name, is_filter = columns.pop(), not switches.isdisjoint({"true", "1"})
+    name, is_filter = columns.pop(), bool(switches) and switches <= {"true", "1"}
     kind, range = _kind(axioms, node)
     lists = kind is FieldKind.CONCEPT or (
         is_filter and kind in (FieldKind.TEXT, FieldKind.LANGUAGE)
@@ -159,8 +174,9 @@ def _kind(axioms: TripleIndex, node: NamedNode) -> tuple[FieldKind, NamedNode | 
         if range in _KIND_OF_RANGE:
             return _KIND_OF_RANGE[range], range
     raise InputError(
-        f"{short(node)} has rg:column, so its range must be text, a number, xsd:boolean, or "
-        f"skos:Concept or a subclass of it. It is {short(ranges[0])}."
+        f"{short(node)} has rg:column, so its range must be text, a number, xsd:boolean, "
+        "xsd:language, xsd:anyURI, or skos:Concept or a subclass of it. "
+        f"It is {short(ranges[0])}."
     )
 
 

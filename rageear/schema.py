@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from rageear.errors import InputError
-from rageear.fields import Fields
+from rageear.fields import Fields, check_spelling
 from rageear.rdf.axioms import split_shapes
 from rageear.rdf.triples import TripleIndex, from_text, mapped, to_text
 from rageear.rdf.vocabulary import OWL, SH, short
@@ -160,6 +160,7 @@ class Schema:
                     f"it imports {imported}, which is not in the store, and nothing is fetched. "
                     "Import that ontology's file first, or remove the import."
                 )
+        check_spelling(index, TripleIndex(_with_core([], "ontology")))
         _ = self.fields  # which refuses a declaration that cannot work
         check_shapes(self.compiled_shapes)
         if self.rules.contradictions:

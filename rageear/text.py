@@ -30,6 +30,11 @@ def natural_order(text: str) -> list[tuple[str, int, str]]:
     return key
 
 
+def caseless(text: str) -> str:
+    """Without letter case, also that of the Turkish dotted and dotless i."""
+    return text.casefold().replace("i\N{COMBINING DOT ABOVE}", "i").replace("\u0131", "i")
+
+
 @lru_cache(maxsize=1024)
 def spelling(name: str) -> str:
     """The name of a column or filter without case, spaces, punctuation or a plural."""

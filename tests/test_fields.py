@@ -22,8 +22,9 @@ FILTERS = [
     ("campus", "north", {"CS220", "AI301"}),
     ("campus", "Harbour", {"CS220", "HI150"}),
     ("lab_hours", "12", {"CS220"}),
+    ("department", "science>computing", {"CS220", "AI301"}),
     ("min_lab_hours", "12", {"CS220", "AI301"}),
-    ("max_lab_hours", "11.5", {"HI150"}),
+    ("max_lab_hours", "11,5", {"HI150"}),
     ("online", "yes", {"AI301", "HI150"}),
     ("online", "no", {"CS220"}),
     ("department", "Science", {"CS220", "AI301"}),
@@ -112,7 +113,7 @@ def test_filters_combine_and_count_the_courses_that_say_nothing(extended):
         ({"campus": '" } } # '}, "campus"),
         ({"min_lab_hours": "many"}, "must be a number"),
         ({"min_lab_hours": 3, "max_lab_hours": 2}, "above the maximum"),
-        ({"online": "maybe"}, "neither yes nor no"),
+        ({"online": "maybe"}, '"online" must be yes or no'),
         ({"description": "x"}, "no filter or option"),
     ],
 )
@@ -130,8 +131,8 @@ def test_a_table_imported_before_its_field_counts_when_imported_again(university
 
 
 def test_a_cell_names_the_concept_that_a_steward_has_defined(university, folder):
-    concepts = """:Arts a skos:Concept ; rdfs:label "Arts" .
-        :History a skos:Concept ; skos:prefLabel "History"@en, "Storia"@it ; skos:broader :Arts ."""
+    concepts = """:Arts a :Department ; rdfs:label "Arts" .
+        :History a :Department ; skos:prefLabel "History"@en, "Storia"@it ; skos:broader :Arts ."""
     table = "code,title,department\nHI150,Rome,storia"
     university.import_files(folder({"extension.ttl": EXTENSION + concepts, "courses.csv": table}))
     assert university.query(OURS + "ASK { <course/HI150> :department :History }")
@@ -159,6 +160,8 @@ def test_an_extension_makes_a_filter_of_a_core_column(university, folder):
         ('rg:column "ects"', "which rg:credits uses"),
         ('rg:column "a", "b"', "needs one rg:column"),
         ("rg:filter true", "needs rg:column"),
+        ('rg:column "a" ; rg:filtr true', "Did you mean rg:filter"),
+        ('rg:column "a" ; rg:Filter true', "Did you mean rg:filter"),
         ('rg:column "a" ; rg:filter "perhaps"', "true or false"),
         ('rg:column "a" ; rdfs:domain rg:Student', "rg:column is for courses"),
         ('rg:column "a" ; rdfs:range rg:Lesson', "its range must be"),
@@ -169,3 +172,109 @@ def test_a_declaration_that_cannot_work_is_refused(university, folder, declarati
     with pytest.raises((InputError, InvalidData), match=cause):
         university.import_files(folder({"x.ttl": f"{PROLOGUE} <urn:x:p> {declaration} ."}))
     assert university.status().number == before
+
+
+@pytest.fixture
+def add(university, folder):
+    """Import the manual's extension with more Turtle, and a table of CS220, AI301 and HI150."""
+
+    def add(turtle, header, *cells):
+        rows = map(",".join, zip(("CS220,A", "AI301,B", "HI150,C"), cells, strict=False))
+        table = "\n".join([f"code,title,{header}", *rows])
+        return university.import_files(folder({"x.ttl": EXTENSION + turtle, "courses.csv": table}))
+
+    return add
+
+
+def test_concepts_with_one_name_are_told_apart_by_their_paths(university, add):
+    add("", "department", "Science > Other", "Arts > Other")
+    catalogue = university.catalogue()
+    listed = catalogue.facet(catalogue.fields["department"]).courses
+    assert listed == {"Arts": 1, "Arts > Other": 1, "Science": 1, "Science > Other": 1}
+    assert codes(university, department="arts > other") == {"AI301"}
+    assert codes(university, department="Other") == {"CS220", "AI301"}
+
+
+@pytest.mark.parametrize("cells", [("Science > Optics", "Optics"), ("Optics", "Science > Optics")])
+def test_a_name_without_its_path_is_noted(add, cells):
+    assert "are two concepts" in str(add("", "department", *cells).notes)
+
+
+def test_a_name_that_no_defined_concept_has_is_noted(add):
+    report = add(':Law a :Department ; rdfs:label "Law" .', "department", "Law", "Lwa")
+    (note,) = [note for note in report.notes if "concept" in note.message]
+    assert '"Lwa" is none of the concepts' in note.message
+
+
+def test_a_field_takes_no_concept_of_another(university, add):
+    field = ':%s a owl:ObjectProperty ; rg:column "%s" ; rg:filter true .'
+    add(
+        field % ("topic", "topic") + ':Law a :Department ; rdfs:label "Law" .',
+        "topic",
+        "Law; Computing",
+    )
+    rows = university.query(OURS + "SELECT ?topic { ?course :topic ?topic } ORDER BY ?topic")
+    assert [row["topic"].value.split("/", 3)[3] for row in rows] == ["topic/computing", "topic/law"]
+
+    both = field % ("topic", "topic") + field % ("hall", "hall")
+    with pytest.raises(InvalidData, match="its own subclass"):
+        add(both + ':North a skos:Concept ; rdfs:label "North" .', "topic", "North")
+
+
+def test_text_that_has_become_a_hierarchy_can_still_be_filtered(university, add, folder):
+    add("", "campus", "North")
+    changed = EXTENSION.replace(
+        "owl:DatatypeProperty ; rdfs:range xsd:string", "owl:ObjectProperty"
+    )
+    university.import_files(folder({"x.ttl": changed}))
+    assert codes(university, campus="North") == {"CS220"}
+
+
+def test_one_and_the_same_value_meets_both_bounds(university, add):
+    add(':labHours rg:separators ";" .', "lab hours", "1;10", "5", "-2")
+    assert codes(university, min_lab_hours=4, max_lab_hours=6) == {"AI301"}
+    assert codes(university, max_lab_hours=0) == {"HI150"}
+
+
+def test_a_field_of_whole_numbers_takes_no_others(university, add):
+    seats = ':seats rdfs:range xsd:integer ; rg:column "seats" .'
+    for cell in ("1.000", "7.5"):
+        with pytest.raises(InvalidData, match=r"row 2.*seats.*not a whole number"):
+            add(seats, "seats", cell)
+    add(seats, "seats", "40.0")
+    assert str(university.catalogue().course("CS220").fields["seats"]) == "[40]"
+
+
+def test_letter_case_makes_no_difference_in_turkish(university, add):
+    add("", "campus", "İSTANBUL", "IŞIK")
+    assert codes(university, campus=["istanbul", "\u0131ş\u0131k"]) == {"CS220", "AI301"}
+
+
+def test_an_extension_turns_a_built_in_filter_off(university, add):
+    add("rg:instructor rg:filter false .", "instructor", "Sample")
+    with pytest.raises(InputError, match="no filter"):
+        codes(university, instructor="Sample")
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"online": "no"},
+        {"online": "False"},
+        {"department": "Science > Computing"},
+        {"lab_hours": "12"},
+    ],
+)
+def test_the_form_sends_again_every_filter_in_use(site, given):
+    controls = page(site, "/", q=QUESTION, **given).form("input")
+    sent = [
+        c
+        for c in controls
+        if c.get("value") and (c.get("type") != "checkbox" or c.has_attr("checked"))
+    ]
+    assert [(c["name"], c["value"]) for c in sent] == [("q", QUESTION), *given.items()]
+
+
+def test_the_page_says_that_an_unknown_filter_is_not_applied(site):
+    assert "not applied: campsu." in page(site, "/", q=QUESTION, campsu="North").main.text
+    assert "not applied" not in page(site, "/", q=QUESTION, utm_source="letter").main.text

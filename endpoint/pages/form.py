@@ -71,7 +71,7 @@ def form_of(snapshot: Snapshot) -> Form:
 def in_words(field: Field, value: FieldValue) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
-    if isinstance(value, float):
+    if not isinstance(value, str):
         return f"{value:.15g}"
     return language_name(value) if field.kind is FieldKind.LANGUAGE else value
 
@@ -81,7 +81,9 @@ def _control(field: Field, counts: dict[FieldValue, int], offered: int) -> Contr
         numbers = list(map(float, counts))
         return Control(field, [], (min(numbers), max(numbers))) if numbers else None
     choices = [
-        Choice(value if isinstance(value, str) else str(value).lower(), in_words(field, value), n)
+        Choice(
+            value if isinstance(value, str) else "yes" if value else "no", in_words(field, value), n
+        )
         for value, n in counts.items()
         if n < offered  # a value that every course has filters nothing out
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from urllib.parse import urlencode
 
@@ -17,6 +18,7 @@ from rageear.endpoint.pages.rendering import fragment, page, root
 from rageear.endpoint.pages.results import Given, gather
 from rageear.endpoint.pages.wording import sentence
 from rageear.fields import FieldKind
+from rageear.text import caseless
 
 routes = Blueprint("search", __name__)
 
@@ -24,6 +26,7 @@ _SWITCHES = {"beginner": "No courses passed", "outside_plan": "Also outside the 
 _OFF = ("false", "0", "off", "no")
 _BOUNDS = {"min": "at least ", "max": "at most ", "": ""}
 _MORE = 5
+_TRACKING = re.compile(r"utm_\w+|\w+clid")
 
 
 @routes.get("/")
@@ -33,6 +36,7 @@ def search() -> Response:
         return adviser.sign_in_page(adviser.here(), 403)
     results = context.read(gather, given := parameters())
     known = ("q", *results.form.filters, *OPTIONS, "beginner")
+    unknown = [name[:40] for name in given if name not in known and not _TRACKING.fullmatch(name)]
     given = {name: given[name] for name in known if name in given}
     limits = [name for name in (*results.form.filters, "passed", *_SWITCHES) if name in given]
     shown = len(results.matches)
@@ -45,6 +49,8 @@ def search() -> Response:
         question=given.get("q", [""])[0],
         longest=settings.get("max_question_characters"),
         given=given,
+        unknown=unknown[:_MORE],
+        unticked=_unticked(given, results.form),
         ticks=partial(_ticks, given),
         suggestions=lambda values: fragment("suggestions.html", values=values),
         in_force=_in_force(given, limits, results.form),
@@ -70,8 +76,23 @@ def parameters() -> Given:
 
 
 def _ticks(given: Given, name: str, choices: list[Choice]) -> Markup:
-    ticked = frozenset(value.casefold() for value in given.get(name, ()))
+    typed = set(map(caseless, given.get(name, ())))
+    ticked = frozenset(choice.value for choice in choices if caseless(choice.value) in typed)
     return fragment("ticks.html", name=name, choices=tuple(choices), ticked=ticked)
+
+
+def _unticked(given: Given, form: Form) -> list[tuple[str, str]]:
+    """The filters' values that no control shows, and that the next search must keep too."""
+    held: set[tuple[str, str]] = set()
+    for field, choices, span, _ in form.controls:
+        boxes = (
+            [] if choices else [f"min_{field.name}", f"max_{field.name}"] if span else [field.name]
+        )
+        held.update((name, caseless(value)) for name in boxes for value in given.get(name, [])[:1])
+        if field.name in given:
+            held.update((field.name, caseless(choice.value)) for choice in choices)
+    values = ((name, value) for name in form.filters for value in given.get(name, ()))
+    return [(name, value) for name, value in values if (name, caseless(value)) not in held]
 
 
 def _in_force(given: Given, limits: list[str], form: Form) -> list[tuple[str, str]]:

@@ -218,7 +218,7 @@ def value_of(field: Field, term: Any) -> FieldValue | None:
         return str(term.value)
     with suppress(ValueError):
         if math.isfinite(number := float(term.value)):
-            return number
+            return int(number) if field.is_whole else number
     return None
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from rageear.catalogue.courses import Course, Courses
-from rageear.catalogue.facets import Facet, facet_of
+from rageear.catalogue.facets import Facet
 from rageear.catalogue.plans import Plan, plan_of
 from rageear.catalogue.students import Student, student_of
 from rageear.fields import Field, Fields
@@ -39,7 +39,7 @@ class Catalogue:
 
     def facet(self, field: Field) -> Facet:
         if field.name not in self._facets:
-            self._facets[field.name] = facet_of(self.dataset, field, self._offered)
+            self._facets[field.name] = Facet(self.dataset, field, self._offered)
         return self._facets[field.name]
 
     @cached_property

@@ -39,7 +39,7 @@ AXIOM_TYPES = (
     | {RDF.Property}
 )
 _SHAPE_TYPES = terms(SH, "ConstraintComponent NodeShape PropertyGroup PropertyShape")
-_FIELD_ANNOTATIONS = terms(RG, "column otherHeader filter separators")
+FIELD_ANNOTATIONS = terms(RG, "column otherHeader filter separators")
 _REPORT_PREDICATES = terms(
     SH,
     """conforms detail focusNode result resultMessage resultPath resultSeverity shapesGraph
@@ -69,7 +69,7 @@ def is_axiom(triple: Triple) -> bool:
 
 
 def _is_definition(triple: Triple) -> bool:
-    return is_axiom(triple) or triple.predicate in _FIELD_ANNOTATIONS
+    return is_axiom(triple) or triple.predicate in FIELD_ANNOTATIONS
 
 
 def is_shape_triple(triple: Triple) -> bool:

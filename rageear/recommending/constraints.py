@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-import math
+import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -11,18 +13,16 @@ from typing import Any
 from pyoxigraph import Literal
 
 from rageear import suggestions
-from rageear.catalogue.courses import value_of
 from rageear.catalogue.model import Catalogue
 from rageear.errors import InputError
-from rageear.fields import FieldKind, Filter
+from rageear.fields import Field, FieldKind, Filter
 from rageear.querying import library
-from rageear.querying.values import course_code, spellings, student_id
+from rageear.querying.values import course_code, student_id
 from rageear.rdf.vocabulary import XSD
 from rageear.recommending.request import Request, Wanted
 from rageear.text import spelling, yes_or_no
 
 _FRAGMENTS = {FieldKind.CONCEPT: "in-concept", FieldKind.LANGUAGE: "has-language"}
-_BOUNDS = {"min": "at-least", "max": "at-most"}
 _LARGEST = 1e15
 
 
@@ -39,9 +39,7 @@ class Constraints:
     def of(cls, catalogue: Catalogue, request: Request) -> Constraints:
         """Raises :class:`InputError` for an unknown filter, value, student or code."""
         filters = _filters(catalogue, request)
-        _check_bounds(filters)
-        lines = [library.group("on-offer")]
-        lines += (_fragment(catalogue, filter, wanted) for filter, wanted in filters.items())
+        lines = [library.group("on-offer"), *_fragments(catalogue, filters)]
         person = _person(catalogue, request) if request.is_personal else {}
         if request.student is not None and not request.outside_plan:
             lines.append(library.group("in-plan", student=person["student"]))
@@ -70,36 +68,41 @@ def _filters(catalogue: Catalogue, request: Request) -> dict[Filter, list[Wanted
     return {filter: wanted[filter] for filter in catalogue.filters.values() if wanted.get(filter)}
 
 
-def _check_bounds(filters: dict[Filter, list[Wanted]]) -> None:
-    bounds = {
-        (f.field.name, f.bound): _bound(f, values) for f, values in filters.items() if f.bound
-    }
-    for (name, bound), least in bounds.items():
-        if bound == "min" and least > (most := bounds.get((name, "max"), math.inf)):
-            raise InputError(f"The minimum of {name}, {least:g}, is above the maximum, {most:g}.")
+def _fragments(catalogue: Catalogue, filters: dict[Filter, list[Wanted]]) -> Iterator[str]:
+    bounds: defaultdict[Field, dict[str, float]] = defaultdict(dict)
+    for filter, wanted in filters.items():
+        field = filter.field
+        if filter.bound:
+            bounds[field][filter.bound] = _bound(filter, wanted)
+        else:
+            terms = dict.fromkeys(t for value in wanted for t in _terms(catalogue, filter, value))
+            name = _FRAGMENTS.get(field.kind, "has-value")
+            yield library.group(name, field=[field.predicate], wanted=terms)
+    # One fragment has both bounds, so that one and the same value must meet them.
+    for field, given in bounds.items():
+        least, most = given.get("min", -_LARGEST), given.get("max", _LARGEST)
+        if least > most:
+            raise InputError(
+                f"The minimum of {field.name}, {least:g}, is above the maximum, {most:g}."
+            )
+        yield library.group(
+            "in-range", field=[field.predicate], least=[_decimal(least)], most=[_decimal(most)]
+        )
 
 
-def _fragment(catalogue: Catalogue, filter: Filter, wanted: Sequence[Wanted]) -> str:
-    field = [filter.field.predicate]
-    if filter.bound:
-        number = f"{Decimal(str(round(_bound(filter, wanted), 6))):f}"
-        bound = [Literal(number, datatype=XSD.decimal)]
-        return library.group(_BOUNDS[filter.bound], field=field, bound=bound)
-    terms = dict.fromkeys(term for value in wanted for term in _terms(catalogue, filter, value))
-    return library.group(_FRAGMENTS.get(filter.field.kind, "has-value"), field=field, wanted=terms)
-
-
-def _terms(catalogue: Catalogue, filter: Filter, wanted: Wanted) -> Iterator[Any]:
+def _terms(catalogue: Catalogue, filter: Filter, wanted: Wanted) -> list[Any]:
     """Those of the catalogue that a value stands for."""
-    field, known = filter.field, catalogue.facet(filter.field).terms
+    field, text = filter.field, str(wanted).encode(errors="replace").decode()
     if field.kind is FieldKind.BOOLEAN:
-        yield Literal(yes_or_no(str(wanted)))
-    elif field.kind is FieldKind.NUMBER:
-        number = _number(filter, wanted)
-        equal = [term for term in known if value_of(field, term) == number]
-        yield from equal or spellings(field.name, f"{number:g}", known)
-    else:
-        yield from spellings(field.name, str(wanted), known)
+        try:
+            return [Literal(yes_or_no(text))]
+        except InputError:
+            raise InputError(f'"{filter.name}" must be yes or no, not "{text[:40]}".') from None
+    facet = catalogue.facet(field)
+    if terms := facet.terms(_number(filter, wanted) if field.kind is FieldKind.NUMBER else text):
+        return terms
+    hint = suggestions.near(text, map(str, facet.courses))
+    raise InputError(f'The catalogue has no {field.name} "{text[:80]}".{hint}')
 
 
 def _bound(filter: Filter, wanted: Sequence[Wanted]) -> float:
@@ -109,12 +112,15 @@ def _bound(filter: Filter, wanted: Sequence[Wanted]) -> float:
 
 
 def _number(filter: Filter, wanted: Wanted) -> float:
-    try:
-        if abs(number := float(wanted)) <= _LARGEST:
+    with suppress(ValueError):
+        text = re.sub(r",(?=\d\d?$)", ".", str(wanted))  # a decimal comma
+        if abs(number := float(text)) <= _LARGEST:
             return number
-    except (TypeError, ValueError, OverflowError):
-        pass
     raise InputError(f'"{filter.name}" must be a number, not "{str(wanted)[:40]}".')
+
+
+def _decimal(number: float) -> Literal:
+    return Literal(f"{Decimal(str(round(number, 6))):f}", datatype=XSD.decimal)
 
 
 def _person(catalogue: Catalogue, request: Request) -> dict[str, list[Literal]]:

@@ -138,7 +138,8 @@ def _check_header(header: _Header, name: str, report: ImportReport) -> None:
             report.refuse(name, f'row {header.number} has more than one "{column}" column')
     used = {positions[0] for positions in header.positions.values()}
     if unused := [cell for index, cell in enumerate(header.cells) if cell and index not in used]:
-        report.note(name, f"Columns left out: {', '.join(unused)}. --column maps one.")
+        more = ", and the ontology can add a field" * (header.kind.name == COURSES.name)
+        report.note(name, f"Columns left out: {', '.join(unused)}. --column maps one{more}.")
 
 
 def _read_rows(table: Table, header: _Header, report: ImportReport) -> None:

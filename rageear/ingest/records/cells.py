@@ -24,7 +24,7 @@ _STATUSES = {"pass": "passed", "fail": "failed", "enroled": "enrolled"}
 def _decimal(text: str) -> Decimal:
     match = _NUMBER.fullmatch(normalize("NFKC", text))
     if not match:
-        wanted = "a number, 0 or more" if text.startswith("-") else "a number"
+        wanted = "a number, 0 or more" if re.match(r"-\d", text) else "a number"
         raise InputError(f'"{text[:60]}" is not {wanted}')
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", match[1]):
         raise InputError(f'the comma in "{text}" could mark thousands or decimals. Leave it out')

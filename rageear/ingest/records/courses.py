@@ -38,7 +38,7 @@ class CourseRecords:
         self._keys = keys
         self._rules = rules
         self._speech = speech
-        self._fields = [FieldColumn(field, keys) for field in fields.values()]
+        self._fields = [FieldColumn(field, fields, keys) for field in fields.values()]
         self._columns = {
             RG.code: "code",
             RDFS.label: "title",
