@@ -56,6 +56,8 @@ def _less_garbage_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # With the next line, this ages all objects, so that no search starts now.
+        gc.unfreeze()
         gc.set_threshold(*thresholds)
 
 

@@ -90,8 +90,7 @@ class Draft:
         """Made anew if the edit gives the draft another dataset or base IRI."""
         dataset, base_iri, privacy = self.dataset, self.manifest.base_iri, self._privacy
         if not privacy or (privacy.dataset, privacy.base_iri) != (dataset, base_iri):
-            before = self.base.dataset if self.base else None
-            privacy = self._privacy = Privacy(dataset, before, base_iri)
+            privacy = self._privacy = Privacy(dataset, self.base, base_iri)
         return privacy
 
     def ledger(self) -> Ledger:

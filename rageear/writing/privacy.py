@@ -24,6 +24,7 @@ from rageear.rdf.vocabulary import (
     short,
 )
 from rageear.schema import Schema
+from rageear.snapshot import Snapshot
 from rageear.store.dataset import Dataset, in_graph
 from rageear.store.editing import Changes, EditableDataset
 from rageear.store.private_nodes import RECORD, STUDENT, PrivateNodes
@@ -44,7 +45,7 @@ _CATALOGUE = {
 class Privacy:
     """Of one write. ``before`` is the version that it started from."""
 
-    def __init__(self, dataset: EditableDataset, before: Dataset | None, base_iri: str) -> None:
+    def __init__(self, dataset: EditableDataset, before: Snapshot | None, base_iri: str) -> None:
         self.dataset = dataset
         self.base_iri = base_iri
         self.nodes = PrivateNodes(dataset, base_iri)
@@ -107,7 +108,7 @@ class Privacy:
         )
 
     def was_public(self, node: Node) -> bool:
-        return self._before is not None and self._before.has(node)
+        return self._before is not None and self._before.dataset.has(node)
 
     def _newly_secret(self, changes: Changes) -> set[Node]:
         """The students and records that a public triple may now mention."""
