@@ -94,7 +94,8 @@ class Claiming:
             and self._moved.isdisjoint(follows)
         ):
             claim = claim._replace(stored=own.stored)
-            self._revise(slot, tuple(claim if c is own else c for c in old.claims), make)
+            if claim != own or old.overruled or self._overwrite:  # else there is nothing to do
+                self._revise(slot, tuple(claim if c is own else c for c in old.claims), make)
         else:
             self._moved.add(slot)
             self._check_key(slot, claim, old)
