@@ -9,12 +9,28 @@ _ANSWER = b"""{"head": {"vars": ["far"]},
  "results": {"bindings": [{"far": {"type": "literal", "value": "from the mock"}}]}}"""
 
 
+class QuietHandler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def listening(handler):
+    """Serve on a free port of loopback, and give the host with its port."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield f"127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
 @contextmanager
 def mock_host():
     """``/sparql`` answers any query, ``/moved?URL`` redirects, and all else is one triple."""
     fetched = []
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_GET(self):
             fetched.append(self.path)
             self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -30,13 +46,5 @@ def mock_host():
 
         do_POST = do_GET
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        host = f"127.0.0.1:{server.server_port}"
-        try:
-            yield SimpleNamespace(host=host, url=f"http://{host}", fetched=fetched)
-        finally:
-            server.shutdown()
+    with listening(Handler) as host:
+        yield SimpleNamespace(host=host, url=f"http://{host}", fetched=fetched)

@@ -3,10 +3,10 @@
 import hashlib
 import json
 import re
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
+
+from ..mock_host import QuietHandler, listening
 
 NAME = "university/tiny"
 
@@ -60,7 +60,7 @@ def _hash(content):
 def mock_hub():
     hub = Hub()
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_GET(self):
             status, headers, body = hub.answer(unquote(urlsplit(self.path).path))
             self.send_response(status)
@@ -72,13 +72,6 @@ def mock_hub():
 
         do_HEAD = do_GET
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        hub.url = f"http://127.0.0.1:{server.server_port}"
-        try:
-            yield hub
-        finally:
-            server.shutdown()
+    with listening(Handler) as host:
+        hub.url = f"http://{host}"
+        yield hub

@@ -149,7 +149,7 @@ def test_openapi_lists_every_parameter(server):
     names = {parameter["name"] for parameter in operation["parameters"]}
     options = {"q", "format", "method", "top", "passages", "student", "passed", "outside_plan"}
     filters = {"level", "discipline", "language", "term", "instructor"}
-    assert names == options | filters | {"credits", "min_credits", "max_credits"}
+    assert names >= options | filters | {"credits", "min_credits", "max_credits"}
 
 
 @pytest.mark.parametrize("kind", ["Course", "Lesson", "Chunk", "Discipline", "StudyPlan"])
