@@ -8,12 +8,13 @@ TORCH := $(shell grep '^torch==' constraints.txt)
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 # `make quick` leaves out the slow folders and the long randomised tests, named *_model.py. It runs
-# the rest in two processes, one for WRITE_TESTS and one for all others, new folders included.
-SLOW_TESTS := tests/encoding tests/endpoint tests/maintenance tests/pages tests/reasoning tests/store
-WRITE_TESTS := tests/ingest tests/writing
+# the rest in two processes, one for INPUT_TESTS and one for all others, new folders included.
+SLOW_TESTS := tests/encoding tests/endpoint tests/maintenance tests/pages tests/reasoning \
+	tests/store tests/validation tests/writing
+INPUT_TESTS := tests/cli tests/ingest
 QUICK := $(BIN)/pytest --quiet --ignore-glob='*_model.py'
 
-.PHONY: demo serve test quick quick-writes quick-others lint pytest clean
+.PHONY: demo serve test quick quick-input quick-others lint pytest clean
 
 demo: $(VENV)/.installed
 	$(BIN)/rageear demo --store demo-store
@@ -25,13 +26,13 @@ serve: $(VENV)/.installed
 test: lint pytest
 
 quick: $(VENV)/.development
-	@$(MAKE) --no-print-directory --jobs=2 quick-writes quick-others
+	@$(MAKE) --no-print-directory --jobs=2 quick-input quick-others
 
-quick-writes:
-	$(QUICK) $(WRITE_TESTS)
+quick-input:
+	$(QUICK) $(INPUT_TESTS)
 
 quick-others:
-	$(QUICK) $(addprefix --ignore=,$(SLOW_TESTS) $(WRITE_TESTS))
+	$(QUICK) $(addprefix --ignore=,$(SLOW_TESTS) $(INPUT_TESTS))
 
 # mypy cannot follow package_dir, so it reads a copy that is laid out as the package installs.
 lint: $(VENV)/.development

@@ -108,9 +108,11 @@ def test_a_student_forgotten_before_the_upgrade_stays_forgotten(old, tmp_path):
         old.restore(FOLDER / "format-2", replace=True)
 
 
-def test_a_source_that_had_only_repeated_another_undoes_no_pass(old, folder):
-    """The old ledger kept no mark for a repeated value, so ``minor`` has none on this result."""
+def test_a_source_that_had_only_repeated_another_undoes_no_pass(old, again, folder):
+    """The old ledger kept no mark for a repeated value, so it may not know the source at all."""
     results = folder({"results.csv": "student,course,status,term\nS1,G1,enrolled,2026"})
+    old.import_files(results, source="the catalogue, in a new folder")
+    again("exams")
     old.import_files(results, source="/srv/feeds/minor")
     assert values(old, FIRST) == ["28", "passed"]
     old.import_files(results, source="new")

@@ -185,20 +185,26 @@ class Claiming:
     def _place(self, slot: Slot, claim: Claim, others: tuple[Claim, ...]) -> int:
         """Where a claim that has changed goes among the others: last, with two exceptions."""
         stated = [n for n, other in enumerate(others) if other.state != "guess"]
-        if stated and slot not in self._own and self._may_have_been_overwritten():
+        if stated and slot not in self._own and self._may_have_been_overwritten(others):
             return min(stated)
         # An RDF file beside the tables corrects them.
         correction = Author(self._author.source, RDF_KIND)
         corrected = self._author.is_table and others and others[-1].author == correction
         return len(others) - bool(corrected)
 
-    def _may_have_been_overwritten(self) -> bool:
-        """Formats 1 and 2 kept no claim that another source overwrote, nor any repeated one."""
+    def _may_have_been_overwritten(self, others: tuple[Claim, ...]) -> bool:
+        """Whether a claim that looks new may be an old one, which formats 1 and 2 did not keep.
+
+        They kept no claim that another source overwrote, and no trace of a mere repeat.
+        """
         if any(own.state == "migrated" for own in self._own.values()):
             return True
         source = self._author.source
-        others = {author.source for author in authors(self._revision.entry)} - {source}
-        return len(others) > 1 and self._is_returning(source)
+        sources = {author.source for author in authors(self._revision.entry)} - {source}
+        has_lost = sources > {claim.author.source for claim in others}
+        if has_lost and others[-1].state == "migrated":
+            return True
+        return len(sources) > 1 and self._is_returning(source)
 
     def _slot_for_blanks(self, first: Slot, field: Stated) -> Slot:
         """Each source has its own set of blank nodes, unless it gives the same as another."""
