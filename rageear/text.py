@@ -30,6 +30,11 @@ def natural_order(text: str) -> list[tuple[str, int, str]]:
     return key
 
 
+def well_formed(text: str) -> str:
+    """With "?" for each lone surrogate, which a command line can give and no RDF term can hold."""
+    return text.encode(errors="replace").decode()
+
+
 def caseless(text: str) -> str:
     """Without letter case, also that of the Turkish dotted and dotless i."""
     return text.casefold().replace("i\N{COMBINING DOT ABOVE}", "i").replace("\u0131", "i")

@@ -24,7 +24,7 @@ from rageear.store.claims import EXTENSION, Author, Claim, Slot, authors
 from rageear.store.dataset import Dataset
 from rageear.store.ledger import Ledger
 from rageear.store.withheld import Homes
-from rageear.text import counted
+from rageear.text import counted, well_formed
 from rageear.writing.draft import Draft
 from rageear.writing.problems import describe
 
@@ -76,7 +76,7 @@ def values_of(snapshot: Snapshot, subject: str) -> list[Value]:
     """Of a course, plan or student by its key, or of any node by its IRI."""
     dataset, base_iri = snapshot.dataset, snapshot.manifest.base_iri
     ledger, homes = Ledger(dataset, base_iri), Homes(dataset, base_iri)
-    key = Literal(subject.strip().encode(errors="replace").decode())
+    key = Literal(well_formed(subject.strip()))
     keys = (RG.code, RG.planId, RG.studentId)
     nodes = [node for p in keys for node in dataset.subjects(p, key, private=True)]
     with suppress(ValueError):

@@ -20,6 +20,7 @@ from rageear.snapshot import Snapshot
 from rageear.store.dataset import LEDGER, Dataset
 from rageear.store.private_nodes import ATTACHED, RECORD, STUDENT, PrivateNodes
 from rageear.store.versions import DamagedVersion, Versions
+from rageear.text import well_formed
 from rageear.writing.draft import Draft
 from rageear.writing.privacy import mentions
 from rageear.writing.problems import listed
@@ -27,7 +28,7 @@ from rageear.writing.problems import listed
 
 def erase(draft: Draft, versions: Versions, student: str, *, deleted: bool) -> None:
     """Remove all that mentions the student, their records, or what is attached to them alone."""
-    dataset, student = draft.dataset, student.strip().encode(errors="replace").decode()
+    dataset, student = draft.dataset, well_formed(student.strip())
     people = _people(draft, versions, student, deleted=deleted)
     people.update(*(dataset.objects(node, OWL.sameAs, private=True) for node in list(people)))
     erased = _theirs(draft, people, student)

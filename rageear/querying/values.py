@@ -10,6 +10,7 @@ from rageear import suggestions
 from rageear.errors import InputError
 from rageear.rdf.vocabulary import RG
 from rageear.store.dataset import Dataset
+from rageear.text import well_formed
 
 
 def student_id(dataset: Dataset, student: str) -> Literal:
@@ -40,4 +41,4 @@ def spellings(kind: str, text: str, known: list[Any]) -> list[Literal]:
 
 
 def _text(text: str) -> str:
-    return text.strip().encode(errors="replace").decode()
+    return well_formed(text.strip())

@@ -20,7 +20,7 @@ from rageear.querying import library
 from rageear.querying.values import course_code, student_id
 from rageear.rdf.vocabulary import XSD
 from rageear.recommending.request import Request, Wanted
-from rageear.text import spelling, yes_or_no
+from rageear.text import spelling, well_formed, yes_or_no
 
 _FRAGMENTS = {FieldKind.CONCEPT: "in-concept", FieldKind.LANGUAGE: "has-language"}
 _LARGEST = 1e15
@@ -92,7 +92,7 @@ def _fragments(catalogue: Catalogue, filters: dict[Filter, list[Wanted]]) -> Ite
 
 def _terms(catalogue: Catalogue, filter: Filter, wanted: Wanted) -> list[Any]:
     """Those of the catalogue that a value stands for."""
-    field, text = filter.field, str(wanted).encode(errors="replace").decode()
+    field, text = filter.field, well_formed(str(wanted))
     if field.kind is FieldKind.BOOLEAN:
         try:
             return [Literal(yes_or_no(text))]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rageear.errors import InputError
+from rageear.text import well_formed
 
 Wanted = str | float | bool
 """A filter's value. A number, or yes or no, may be given as text."""
@@ -42,7 +43,7 @@ class Request:
             wanted[name] = tuple(dict.fromkeys([*wanted.get(name, ()), *_listed(name, values)]))
         lists = [str(text).replace(";", ",").split(",") for text in _listed("passed", passed)]
         codes = tuple(dict.fromkeys(_listed("passed", (code for each in lists for code in each))))
-        question = question.encode(errors="replace").decode()
+        question = well_formed(question)
         return cls(question, filters=wanted, passed=None if passed is None else codes, **own)
 
     @property

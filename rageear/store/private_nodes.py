@@ -69,9 +69,6 @@ class PrivateNodes:
     def once_owned_by(self, node: Node) -> list[Any]:
         return [quad.subject for quad in self._find(None, _FORMER_OWNER, node)]
 
-    def knows(self, node: Node) -> bool:
-        return any(self._find(node, None, None))
-
     def release(self, nodes: Iterable[Node]) -> None:
         """Remember nothing of these nodes."""
         for node in nodes:

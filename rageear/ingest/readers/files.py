@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rageear import settings
 from rageear.errors import InputError
-from rageear.text import natural_order
+from rageear.text import natural_order, well_formed
 
 _HIDDEN = (".", "~$", "__MACOSX", "__pycache__")
 
@@ -52,5 +52,5 @@ def visible(folder: Path) -> list[Path]:
 
 def shown(name: str | Path) -> str:
     """A file's name as text, which on disk need be neither valid Unicode nor composed."""
-    text = unicodedata.normalize("NFC", str(name).encode(errors="replace").decode())
+    text = unicodedata.normalize("NFC", well_formed(str(name)))
     return " ".join(text.split()) or "?"
