@@ -139,6 +139,7 @@ def _write(university: University, change: _Change) -> tuple[bool, Sequence[str]
         if change.method == "PUT":
             draft.clear(change.graph)
         draft.create(change.graph)
+        draft.rdf_sources.add(str(change.graph))
         draft.insert(quads)
 
     outcome = university.write(f"{change.method} of a graph over HTTP", edit)

@@ -46,6 +46,7 @@ def apply_inputs(
         merge.ledger.sources.expect(path, source)
     for author, records in described.items():
         merge.apply(author, records.values(), len(records))
+        draft.rdf_sources.add(author.source)
     lessons = _Tables(merge, inputs).merge_all_but_lessons()
     report.raise_problems()
 

@@ -21,6 +21,7 @@ from rageear.store.dataset import LEDGER, Dataset
 from rageear.store.private_nodes import ATTACHED, RECORD, STUDENT, PrivateNodes
 from rageear.store.versions import DamagedVersion, Versions
 from rageear.text import well_formed
+from rageear.writing import forgotten
 from rageear.writing.draft import Draft
 from rageear.writing.privacy import mentions
 from rageear.writing.problems import listed
@@ -32,23 +33,22 @@ def erase(draft: Draft, versions: Versions, student: str, *, deleted: bool) -> N
     people = _people(draft, versions, student, deleted=deleted)
     people.update(*(dataset.objects(node, OWL.sameAs, private=True) for node in list(people)))
     erased = _theirs(draft, people, student)
-    role = draft.privacy.nodes.role
-    if attached := [n for n in erased if role(n) == ATTACHED and isinstance(n, NamedNode)]:
+    nodes = draft.privacy.nodes
+    if attached := [n for n in erased if nodes.role(n) == ATTACHED and isinstance(n, NamedNode)]:
         draft.notes.append(f"These went with the student: {listed(attached, [dataset])}.")
 
-    def remove() -> None:
-        triples = {quad.triple for n in erased for quad in mentions(dataset, n, private=True)}
-        quads = [quad for triple in triples for quad in dataset.asserted(*triple)]
-        dataset.remove(quads)
-
-    if sources := erase_claims(draft, erased, remove):
+    triples = {quad.triple for n in erased for quad in mentions(dataset, n, private=True)}
+    quads = [quad for triple in triples for quad in dataset.asserted(*triple)]
+    graphs = {str(graph) for quad in quads for graph in draft.privacy.homes.of(quad)}
+    if sources := erase_claims(draft, erased, lambda: dataset.remove(quads)):
         draft.notes.append(
             "Take the student out of these sources. Otherwise their next import brings the record "
-            "back, and what a file says of an IRI that is no longer known as a student's is "
-            f"public: {'; '.join(sorted(sources))}"
+            f"back: {'; '.join(sorted(sources))}"
         )
+    if not all(isinstance(n, BlankNode) or nodes.role_by_iri(n) for n in erased):
+        forgotten.mark(draft, sources | graphs)
     draft.settle()
-    draft.privacy.nodes.release(erased)
+    nodes.release(erased)
     # Oxigraph keeps deleted IRIs and literals in its files, and so do the earlier versions.
     draft.copy_afresh = draft.must_publish = True
     erasures = [*draft.manifest.erasures, uuid4().hex]

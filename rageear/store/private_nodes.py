@@ -34,12 +34,16 @@ class PrivateNodes:
         if not isinstance(node, Node):
             return None
         if node not in self._roles:
-            if node.value.startswith((self._students, self._results)):
-                self._roles[node] = STUDENT if node.value.startswith(self._students) else RECORD
-            else:
-                notes = self._find(node, _ROLE, None) if self.any else ()
-                self._roles[node] = next((note.object for note in notes), None)
+            role = self.role_by_iri(node)
+            notes = self._find(node, _ROLE, None) if self.any and not role else ()
+            self._roles[node] = next((note.object for note in notes), role)
         return self._roles[node]
+
+    def role_by_iri(self, node: Node) -> NamedNode | None:
+        """Under the base IRI's paths for students and results, a node is private from the start."""
+        if node.value.startswith(self._students):
+            return STUDENT
+        return RECORD if node.value.startswith(self._results) else None
 
     def is_secret(self, node: object) -> bool:
         """Whether no public triple may even mention it."""

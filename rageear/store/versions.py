@@ -68,6 +68,8 @@ class Manifest:
     """Earlier versions hold a student who has been forgotten, and are never kept."""
     erasures: list[str] = field(default_factory=list)
     """A random mark for each time that a student was forgotten. A copy that lacks one has them."""
+    marked_sources: list[str] = field(default_factory=list)
+    """Hashed names of the sources that may still describe a forgotten student in RDF."""
     fresh_bytes: int = 0
     """The size of the graph when it last held no trace of deleted terms."""
     counts: dict[str, int] = field(default_factory=dict)

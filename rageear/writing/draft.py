@@ -67,6 +67,8 @@ class Draft:
         """Embeds passages in place of the local encoder."""
         self.is_upload = False
         """Whether the edit is the upload of a graph, which a later one may replace."""
+        self.rdf_sources: set[str] = set()
+        """The names of the sources whose RDF the edit imports, or of the graph that it uploads."""
         self.notes: list[str] = []
         """What the edit has to tell a steward."""
         self.attached: set[Node] = set()

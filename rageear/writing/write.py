@@ -21,6 +21,7 @@ from rageear.validation import validate
 from rageear.writing import orphans
 from rageear.writing.compaction import write_graph
 from rageear.writing.draft import Draft
+from rageear.writing.forgotten import check_marked_sources
 from rageear.writing.language_policy import check_languages
 from rageear.writing.problems import listed, refusal
 from rageear.writing.upgrade import upgrade
@@ -74,6 +75,7 @@ def _finish(
     versions: Versions, draft: Draft, folder: Path, summary: str, *, dry_run: bool
 ) -> Outcome:
     _check(draft)
+    check_marked_sources(draft)
     changes = draft.dataset.changes
     if not (changes or draft.must_publish or draft.privacy.homes.changed):
         return Outcome(None, 0, 0)

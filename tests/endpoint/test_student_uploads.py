@@ -46,3 +46,17 @@ def test_putting_a_graph_back_publishes_no_blank_address(empty, serve, graph, ad
     assert "Main" in (public := server.get(graph).text)
     assert "Qjxzvk" not in public
     assert values(empty, "<student/S1> <urn:home>/<urn:street> ?x") == ["Qjxzvk"]
+
+
+@pytest.mark.parametrize("graph", ["/store/addresses", "/store?default"])
+def test_an_upload_cannot_publish_a_student_who_was_forgotten(empty, serve, graph):
+    empty.update('INSERT DATA { <urn:ada> a rg:Student ; rg:studentId "A1" }')
+    server, address = serve(empty), '<urn:ada> <urn:street> "Qjxzvk" .'
+    assert server.request("PUT", graph, data=address, headers=TURTLE).ok
+    empty.close()
+    empty.forget("A1")
+
+    again = server.request("PUT", graph, data=address, headers=TURTLE)
+
+    assert (again.status_code, "since been forgotten" in again.text) == (422, True)
+    assert values(empty, "[] <urn:street> ?x") == []

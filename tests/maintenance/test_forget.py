@@ -175,3 +175,34 @@ def test_a_backup_of_another_branch_of_the_store_brings_nobody_back(enrolled, em
 
     enrolled.backup(tmp_path / "new")
     assert enrolled.restore(tmp_path / "new", replace=True).number == 5
+
+
+PERSON = "<https://people.example/ZQ7KX9W>"
+CLUB = '<urn:club> <urn:name> "Chess" .'
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        f'{PERSON} <urn:home> [ <urn:street> "{STREET}" ] .',
+        f"<urn:club> <urn:member> {PERSON} .",
+        f'<urn:address:7> <urn:street> "{STREET}" .',
+    ],
+)
+def test_a_source_cannot_publish_a_student_who_was_forgotten(university, folder, said):
+    record = f'{PERSON} a rg:Student ; rg:studentId "{ID}" ; <urn:at> <urn:address:7> .'
+    university.update(f"INSERT DATA {{ {record} }}")
+    file = folder({"more.ttl": CLUB + said}) / "more.ttl"
+    university.import_files([file])
+    university.close()
+    university.forget(ID)
+    assert traces(university.versions.root, SECRETS) == set()
+
+    with pytest.raises(InvalidData, match="since been forgotten"):
+        university.import_files([file])
+
+    assert traces(university.versions.root, SECRETS) == set()
+    for text in (CLUB, CLUB + "<urn:club> <urn:coach> <https://people.example/coach> ."):
+        file.write_text(text)
+        university.import_files([file])
+    assert values(university.snapshot(), "SELECT ?who { [] <urn:coach> ?who }")
