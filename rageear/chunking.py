@@ -14,7 +14,7 @@ CHUNK_WORDS = 200
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 """Thai, Lao, Burmese, Khmer, kana and Han, which put no spaces between words."""
 
-_WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]{{1,40}}")
+_WORD = rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]{{1,40}}"  # slow to compile, and seldom needed
 _SENTENCE_END = re.compile(
     r"[.?!…؟।](?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs)\.)(?<!\bMrs\.)(?<!\bProf\.)(?<!\.[a-z]\.)"
     r"[\"'”’)»]{0,3} (?![a-z])|[。！？][”’」』）]{0,3} ?"
@@ -53,7 +53,7 @@ class _Speech:
         self.cues = cues
         self.text = " ".join(cue.text for cue in cues)
         self.cue_starts = [0, *accumulate(len(cue.text) + 1 for cue in cues[:-1])]
-        self.word_starts = [word.start() for word in _WORD.finditer(self.text)]
+        self.word_starts = [word.start() for word in re.finditer(_WORD, self.text)]
         self.boundaries = [
             [end.end() for end in _SENTENCE_END.finditer(self.text)],
             self.cue_starts,

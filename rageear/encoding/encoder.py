@@ -7,7 +7,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property, lru_cache, partial
-from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -193,6 +192,8 @@ def _mean(vectors: Vectors, parts: Sequence[str]) -> Vectors:
 
 @cache
 def _accelerator() -> str | None:
+    from importlib import metadata
+
     if metadata.version("torch").endswith("+cpu"):
         return None
     import torch

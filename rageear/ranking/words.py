@@ -31,11 +31,12 @@ _ENGLISH_QUESTION = ENGLISH_STOP_WORDS | {"d", "ll", "m", "re", "s", "t", "ve"}
 
 # Without spaces, a word is taken to be two Han characters, a run of katakana, or four letters of
 # Thai and its neighbours. Hiragana mostly spells particles and endings.
-_UNSPACED_WORD = re.compile(
-    "[\u3400-\u9fff\uf900-\ufaff]{2}|[\u30a0-\u30ff]{2,}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{4}"
+# These patterns are slow to compile, so they are left as text until a question needs them.
+_UNSPACED_WORD = (
+    "[\u3400-\u9fff\uf900-\ufaff]{2}|[\u30a0-\u30ff]{2,}"
+    "|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{4}"
 )
-_UNSPACED = re.compile(f"[{UNSPACED}]")
-_UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
+_UNSPACED_RUN = f"([{UNSPACED}]+)"
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 TERM_LETTERS = 7
@@ -50,11 +51,12 @@ def smoothing(question: str) -> int:
 def informative_words(question: str) -> list[str]:
     """The words of four letters or more that are not stop words in the question's language."""
     text = unicodedata.normalize("NFC", question).casefold()
-    spaced = (c if unicodedata.category(c)[0] in "LM" else " " for c in _UNSPACED.sub(" ", text))
+    parts = _by_script(text)
+    spaced = (c if unicodedata.category(c)[0] in "LM" else " " for c in " ".join(parts[::2]))
     words = "".join(spaced).split()
     stop = _stop_words(words)
     long_words = [word for word in words if _letters(word) >= 4 and word not in stop]
-    return long_words + _UNSPACED_WORD.findall(text)
+    return long_words + [word for run in parts[1::2] for word in re.findall(_UNSPACED_WORD, run)]
 
 
 def count_terms(text: str) -> Counter[str]:
@@ -80,12 +82,17 @@ def _words(text: str) -> list[str]:
     """Runs of letters and digits, parted where the script turns from spaced to unspaced."""
     text = unicodedata.normalize("NFKC", text).casefold()
     kept = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
-    return " ".join(_UNSPACED_RUN.split(kept)).split()
+    return " ".join(_by_script(kept)).split()
+
+
+def _by_script(text: str) -> list[str]:
+    """Text in scripts with spaces and in scripts without, in turn."""
+    return [text] if text.isascii() else re.split(_UNSPACED_RUN, text)
 
 
 def _terms(words: Iterable[str], stop: frozenset[str]) -> Iterable[str]:
     for word in words:
-        if _UNSPACED.match(word):  # every pair of neighbours, since any may be a word
+        if len(_by_script(word)) > 1:  # every pair of neighbours, since any may be a word
             yield from (word[start : start + 2] for start in range(max(len(word) - 1, 1)))
         elif word not in stop:
             plain = _ACCENT.sub("", unicodedata.normalize("NFD", word))

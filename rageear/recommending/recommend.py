@@ -24,7 +24,6 @@ from rageear.functions import Functions
 from rageear.links import video_link
 from rageear.querying import library
 from rageear.rdf.vocabulary import RG
-from rageear.recommending import blocked
 from rageear.recommending.answer import Answer, Evidence, Recommendation
 from rageear.recommending.constraints import Constraints
 from rageear.recommending.request import Request
@@ -84,6 +83,8 @@ def recommend(snapshot: Snapshot, request: Request) -> Answer:
         search=search,
     )
     if constraints.person:
+        from rageear.recommending import blocked  # the route planner is slow to import
+
         blocked.explain(snapshot, answer, courses, constraints, request.top)
     return answer
 
