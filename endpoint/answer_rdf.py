@@ -9,13 +9,16 @@ from pyoxigraph import BlankNode, NamedNode, Triple
 
 from rageear.endpoint.statements import statements
 from rageear.rdf.vocabulary import RDF, RDFS, RG, RGF, SCHEMA, Node
-from rageear.recommending.answer import Answer, Blocked, Recommendation
+from rageear.recommending.answer import Answer, Blocked, LeftOut, Recommendation
 
 
 def answer_triples(answer: Answer) -> list[Triple]:
     whole = BlankNode("answer")
     items = {BlankNode(f"item{course.rank}"): course for course in answer}
-    blocked = {BlankNode(f"blocked{n}"): course for n, course in enumerate(answer.blocked, 1)}
+    missed: dict[BlankNode, Blocked | LeftOut] = {
+        **{BlankNode(f"blocked{n}"): course for n, course in enumerate(answer.blocked, 1)},
+        **{BlankNode(f"leftOut{n}"): course for n, course in enumerate(answer.left_out, 1)},
+    }
     triples = statements(
         whole,
         {
@@ -24,13 +27,13 @@ def answer_triples(answer: Answer) -> list[Triple]:
             SCHEMA.numberOfItems: len(items),
             RGF.weakMatch: answer.weak_match,
             SCHEMA.itemListElement: list(items),
-            SCHEMA.mentions: list(blocked),
+            SCHEMA.mentions: list(missed),
         },
     )
     for item, course in items.items():
         triples += _item(item, course)
-    for note, other in blocked.items():
-        triples += _blocked(note, other)
+    for note, other in missed.items():
+        triples += _missed(note, other)
     return list(dict.fromkeys(triples))
 
 
@@ -43,6 +46,8 @@ def _item(item: BlankNode, course: Recommendation) -> Iterator[Triple]:
             SCHEMA.position: course.rank,
             SCHEMA.item: _node(course.iri),
             RGF.score: course.score,
+            RGF.goodMatch: course.good_match,
+            SCHEMA.description: course.why,
             RGF.globalEvidence: course.global_evidence,
             RGF.rankedEvidence: course.ranked_evidence,
             RGF.lessonCoverage: course.lesson_coverage,
@@ -67,8 +72,9 @@ def _item(item: BlankNode, course: Recommendation) -> Iterator[Triple]:
         yield from statements(chunk, {RG.text: evidence.text})
 
 
-def _blocked(note: BlankNode, course: Blocked) -> Iterator[Triple]:
-    steps = {BlankNode(f"{note.value}s{n}"): step for n, step in enumerate(course.route or ())}
+def _missed(note: BlankNode, course: Blocked | LeftOut) -> Iterator[Triple]:
+    route = course.route if isinstance(course, Blocked) else None
+    steps = {BlankNode(f"{note.value}s{n}"): step for n, step in enumerate(route or ())}
     yield from statements(
         note,
         {
@@ -82,7 +88,7 @@ def _blocked(note: BlankNode, course: Blocked) -> Iterator[Triple]:
         yield from statements(node, {SCHEMA.position: step.stage, SCHEMA.item: _node(step.iri)})
 
 
-def _course(course: Recommendation | Blocked) -> list[Triple]:
+def _course(course: Recommendation | Blocked | LeftOut) -> list[Triple]:
     values = {RDF.type: RG.Course, RG.code: course.code, RDFS.label: course.title}
     return statements(_node(course.iri), values)
 

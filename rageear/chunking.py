@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from operator import itemgetter
 
 CHUNK_WORDS = 200
 """About eighty seconds of speech."""
@@ -31,6 +32,31 @@ class Passage:
     text: str
     start: float | None = None
     end: float | None = None
+    cues: tuple[tuple[int, float], ...] = ()
+    """The offset in the text and the second of each cue that begins inside it."""
+
+    def time_at(self, offset: int, lead: float = 0) -> float | None:
+        """When the text at ``offset`` is said, taking speech to be even between cues.
+
+        ``lead`` allows for uneven speech: up to so many seconds earlier, but within the same cue.
+        """
+        if self.start is None:
+            return None
+        marks = [(0, self.start), *self.cues]
+        following = bisect_right(marks, offset, key=itemgetter(0))
+        last = len(self.text), marks[-1][1] if self.end is None else self.end
+        (before, since), (after, until) = [*marks, last][following - 1 : following + 1]
+        return since + max((until - since) * (offset - before) / max(after - before, 1) - lead, 0)
+
+
+def written_cues(cues: Iterable[tuple[int, float]]) -> str:
+    """As ``rg:cueTimes`` has them: ``84=17.2 131=20``."""
+    return " ".join(f"{offset}={round(abs(second), 1):.10g}" for offset, second in cues)
+
+
+def read_cues(written: str) -> tuple[tuple[int, float], ...]:
+    pairs = re.findall(r"([0-9]+)=([0-9]+(?:\.[0-9]+)?)", written)
+    return tuple(sorted((int(offset), float(second)) for offset, second in pairs))
 
 
 def chunk(
@@ -82,7 +108,15 @@ class _Speech:
         cues = self.cues[first : bisect_left(self.cue_starts, stop)]
         begins = next((cue.start for cue in cues if cue.start is not None), None)
         ends = max((cue.end for cue in cues if cue.end is not None), default=None)
-        return Passage(self.text[start:stop].strip(), begins, ends)
+        text = self.text[start:stop].strip()
+        origin = self.text.index(text, start)
+        offsets = (offset - origin for offset in self.cue_starts[first : first + len(cues)])
+        inner = (
+            (offset, cue.start)
+            for offset, cue in zip(offsets, cues, strict=True)
+            if cue.start is not None and 0 < offset < len(text)
+        )
+        return Passage(text, begins, ends, tuple(inner))
 
     def _pack(self, span: Span, words: int) -> list[Span]:
         start, stop = span

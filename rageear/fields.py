@@ -18,7 +18,7 @@ from rageear.errors import InputError
 from rageear.rdf.axioms import FIELD_ANNOTATIONS, terms
 from rageear.rdf.triples import TripleIndex, closure
 from rageear.rdf.vocabulary import OWL, RDF, RDFS, RG, SCHEMA, SH, SKOS, XSD, preferred, short
-from rageear.text import spelling
+from rageear.text import language_name, spelling
 
 
 class FieldKind(StrEnum):
@@ -66,6 +66,13 @@ class Field:
     def is_whole(self) -> bool:
         """Whether it takes whole numbers only."""
         return self.range in _INTEGERS
+
+    def in_words(self, value: str | float | bool) -> str:
+        if isinstance(value, bool):
+            return "Yes" if value else "No"
+        if not isinstance(value, str):
+            return f"{value:.15g}"
+        return language_name(value) if self.kind is FieldKind.LANGUAGE else value
 
     def filters(self) -> list[Filter]:
         bounds = ("min", "max") if self.kind is FieldKind.NUMBER else ()

@@ -31,6 +31,7 @@ SIGNATURES = {
     "evidence": "rgf:evidence(search, ?course, n)",
     "similarity": "rgf:similarity(search, ?chunk)",
     "bestRank": "rgf:bestRank(search, ?lesson)",
+    "goodMatch": "rgf:goodMatch(search, ?course)",
     "weakMatch": "rgf:weakMatch(search)",
 }
 """Every function but the aggregate ``rgf:among``. Each is a method of :class:`Functions`."""
@@ -143,6 +144,9 @@ class Functions:
 
     def bestRank(self, search: Term, lesson: Term) -> Literal | None:
         return _literal(self._search(search).best_rank(_name(lesson)))
+
+    def goodMatch(self, search: Term, course: Term) -> Literal:
+        return Literal(self._search(search).good_match(_name(course)))
 
     def weakMatch(self, search: Term) -> Literal:
         return Literal(self._search(search).weak_match())

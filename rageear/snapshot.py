@@ -17,6 +17,7 @@ from rageear.store.versions import GO_BACK, DamagedVersion, Manifest, Version
 if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder
     from rageear.retrieval.index import Index, Scope
+    from rageear.retrieval.matches import Matches
     from rageear.retrieval.search import Search
     from rageear.schema import Schema
 
@@ -31,6 +32,7 @@ class Snapshot:
         self.manifest = version.manifest
         self.derived: dict[object, Any] = {}
         """The results of the functions that are marked :func:`per_version`."""
+        self._last_matches: Matches | None = None
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -57,9 +59,17 @@ class Snapshot:
         return _encoder(self.manifest)
 
     def search(self, question: str, scope: Scope | None = None, **options: Any) -> Search:
-        from rageear.retrieval.search import Search
+        """The work on the last question is reused, as one request may search more than once."""
+        from rageear.retrieval.search import Search, matches_for
 
-        return Search(self.index, partial(_encoder, self.manifest), question, scope, **options)
+        last = self._last_matches
+        if last is None or last.asked.text != question.strip():
+            index, encoder = (
+                self.index.with_directory(self.dataset),
+                partial(_encoder, self.manifest),
+            )
+            last = self._last_matches = matches_for(question, index, encoder)
+        return Search(last, scope, **options)
 
     @contextmanager
     def query(

@@ -8,7 +8,7 @@ from functools import lru_cache
 from rageear.errors import InputError
 
 _YES = {"yes", "y", "true", "on", "1", "x"}
-_NO = {"no", "n", "false", "off", "0"}
+NO = {"no", "n", "false", "off", "0"}
 
 
 def amount(value: float) -> str:
@@ -58,6 +58,6 @@ def language_name(tag: str) -> str:
 
 
 def yes_or_no(text: str) -> bool:
-    if (word := text.strip().casefold()) not in _YES | _NO:
+    if (word := text.strip().casefold()) not in _YES | NO:
         raise InputError(f'"{text[:60]}" is neither yes nor no')
     return word in _YES

@@ -22,8 +22,8 @@ def test_chunks_end_with_sentences_and_take_their_cues_times():
     cues = timed(["One two three. Four", "five six. Seven eight", "nine."])
     assert chunk(cues, fits, words=4) == [
         Passage("One two three.", 0, 9),
-        Passage("Four five six.", 0, 19),
-        Passage("Seven eight nine.", 10, 29),
+        Passage("Four five six.", 0, 19, ((5, 10),)),
+        Passage("Seven eight nine.", 10, 29, ((12, 20),)),
     ]
 
 
@@ -35,8 +35,8 @@ def test_an_abbreviation_ends_no_sentence():
 def test_unpunctuated_captions_are_cut_between_cues():
     chunks = chunk(timed(["so this is", "how it goes", "on and on", "for a while"]), fits, words=7)
     assert chunks == [
-        Passage("so this is how it goes", 0, 19),
-        Passage("on and on for a while", 20, 39),
+        Passage("so this is how it goes", 0, 19, ((11, 10),)),
+        Passage("on and on for a while", 20, 39, ((10, 30),)),
     ]
 
 

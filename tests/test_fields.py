@@ -68,7 +68,7 @@ def test_a_filter_works_through_every_interface(extended, site, command, name, v
         output = command(extended, "recommend", QUESTION, *option, "--format=json").stdout
         assert listed(json.loads(output)) == expected
     assert listed(site.get("/recommend", q=QUESTION, **{name: value}).json()) == expected
-    shown = str(page(site, "/", q=QUESTION, **{name: value}).main)
+    shown = str(page(site, "/", q=QUESTION, **{name: value}).select(".matches, #nearest"))
     assert {c for c in ("CS220", "AI301", "HI150") if f"/course/{c}" in shown} == expected
 
 

@@ -36,12 +36,7 @@ def check_command(command, shown, folder):
     printed = process.communicate()[0].rstrip()
     assert process.returncode == 0, printed
 
-    # The 8-bit model's scores vary a little with the processor.
-    score = re.compile(r"(?:(?<=score )|(?<=evidence )|(?<=coverage ))[\d.]+")
-    assert score.sub("", printed) == score.sub("", shown.rstrip()), command
-    assert [float(n) for n in score.findall(printed)] == pytest.approx(
-        [float(n) for n in score.findall(shown)], abs=0.02
-    )
+    assert printed == shown.rstrip(), command
 
 
 def serve(command, shown, folder, stack):

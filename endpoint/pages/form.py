@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rageear.catalogue.courses import FieldValue
+from rageear.catalogue.facets import Facet
 from rageear.catalogue.model import catalogue_of
 from rageear.curriculum.rules import rules_of
 from rageear.fields import Field, FieldKind, Filter
 from rageear.snapshot import Snapshot, per_version
-from rageear.text import language_name
 
 _MOST_COURSES = 80
 """In a larger catalogue, passed courses are typed rather than ticked."""
@@ -23,6 +23,7 @@ class Choice(NamedTuple):
     value: str
     label: str
     courses: int = 0
+    depth: int = 0
 
 
 class Control(NamedTuple):
@@ -51,7 +52,7 @@ def form_of(snapshot: Snapshot) -> Form:
     known = catalogue.courses.all.values()
     offered = [course for course in known if course.on_offer]
     controls = [
-        _control(field, catalogue.facet(field).courses, len(offered))
+        _control(field, catalogue.facet(field), len(offered))
         for field in catalogue.fields.values()
         if field.is_filter
     ]
@@ -68,26 +69,28 @@ def form_of(snapshot: Snapshot) -> Form:
     )
 
 
-def in_words(field: Field, value: FieldValue) -> str:
-    if isinstance(value, bool):
-        return "Yes" if value else "No"
-    if not isinstance(value, str):
-        return f"{value:.15g}"
-    return language_name(value) if field.kind is FieldKind.LANGUAGE else value
-
-
-def _control(field: Field, counts: dict[FieldValue, int], offered: int) -> Control | None:
+def _control(field: Field, facet: Facet, offered: int) -> Control | None:
     if field.kind is FieldKind.NUMBER:
-        numbers = list(map(float, counts))
+        numbers = list(map(float, facet.courses))
         return Control(field, [], (min(numbers), max(numbers))) if numbers else None
+    # A value that every course has filters nothing out.
+    counts = {value: count for value, count in facet.courses.items() if count < offered}
+    listed = {path[-1] for value, path in facet.paths.items() if value in counts}
+
+    def place(value: FieldValue) -> list[str]:
+        """Narrower concepts come under their broader one."""
+        titles = [step.title for step in facet.paths.get(value, ()) if step in listed]
+        return [title.casefold() for title in titles or [field.in_words(value)]]
+
     choices = [
         Choice(
-            value if isinstance(value, str) else "yes" if value else "no", in_words(field, value), n
+            value if isinstance(value, str) else "yes" if value else "no",
+            facet.paths[value][-1].title if len(place(value)) > 1 else field.in_words(value),
+            counts[value],
+            depth=len(place(value)) - 1,
         )
-        for value, n in counts.items()
-        if n < offered  # a value that every course has filters nothing out
+        for value in sorted(counts, key=place)
     ]
-    choices.sort(key=lambda choice: choice.label.casefold())
     if len(choices) <= _MOST_VALUES:
         return Control(field, choices) if choices else None
     values = tuple(choice.value for choice in choices)

@@ -107,5 +107,4 @@ _templates.filters.update(
     language_name=text.language_name,
     ordinal=wording.ordinal,
     sentence=wording.sentence,
-    share=wording.share,
 )

@@ -15,7 +15,6 @@ from rageear.catalogue.nodes import Link, in_order, lineage, link, links, node_o
 from rageear.catalogue.plans import plan_of
 from rageear.curriculum.rules import CourseRules, rules_of
 from rageear.endpoint.pages import drawing
-from rageear.endpoint.pages.form import in_words
 from rageear.fields import Field, FieldKind
 from rageear.links import video_link, web_link
 from rageear.rdf.triples import closure
@@ -122,7 +121,7 @@ def _lines(catalogue: Catalogue, course: Course) -> list[tuple[Field, list[Line]
         if isinstance(value, Link):
             return Line(value.title, iri=value.iri)
         url = web_link(value) if field.kind is FieldKind.ADDRESS else None
-        return Line(in_words(field, value), url=url)
+        return Line(field.in_words(value), url=url)
 
     fields = (catalogue.fields[name] for name in course.values)
     return [

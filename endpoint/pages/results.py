@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 
 from werkzeug.datastructures import MultiDict
 
+from rageear.catalogue.courses import Course
 from rageear.catalogue.model import catalogue_of
-from rageear.catalogue.nodes import node_of
 from rageear.catalogue.students import Student
 from rageear.endpoint.options import request_of
-from rageear.endpoint.pages import wording
 from rageear.endpoint.pages.examples import examples
 from rageear.endpoint.pages.form import Form, form_of
 from rageear.endpoint.pages.strip import Bar
 from rageear.errors import InputError
+from rageear.recommending import quotes
 from rageear.recommending.answer import Answer, Recommendation
-from rageear.recommending.recommend import recommend
+from rageear.recommending.recommend import courses_in_scope, recommend
 from rageear.recommending.request import Request
 from rageear.retrieval.search import Search
 from rageear.snapshot import Snapshot
@@ -30,9 +30,7 @@ class Match:
     recommendation: Recommendation
     bars: list[Bar]
     """Best first."""
-    excerpts: list[list[wording.Piece]]
-    signals: dict[str, float]
-    """The parts of its score, if the method is ``hybrid``."""
+    quotes: list[list[quotes.Piece]]
 
 
 @dataclass
@@ -42,18 +40,16 @@ class Results:
     student: Student | None = None
     answer: Answer | None = None
     matches: list[Match] = field(default_factory=list)
+    """The good ones."""
     retrieved: int = 0
     """How many passages the search took as evidence."""
     problem: str | None = None
-
-    def leaders(self) -> dict[str, int]:
-        """For each signal in which one of several courses leads, that course's rank."""
-        leaders = {}
-        for name in ("words", "description"):
-            values = sorted((m.signals.get(name, 0), m.recommendation.rank) for m in self.matches)
-            if len(values) > 1 and values[-1][0] > max(values[-2][0], 0):
-                leaders[name] = values[-1][1]
-        return leaders
+    nearest: list[Recommendation] = field(default_factory=list)
+    """The recommendations that are no good matches."""
+    has_more: bool = False
+    """Whether the next course in the ranking is a good match too."""
+    listed: list[Course] | None = None
+    """The courses within the limits, if there are limits but no question."""
 
 
 def requested(snapshot: Snapshot, given: Given) -> Request:
@@ -71,27 +67,26 @@ def gather(snapshot: Snapshot, given: Given) -> Results:
         if request.student is not None:
             results.student = catalogue_of(snapshot).student(request.student)
         if not request.question:
+            if request.passed is not None or any(request.filters.values()):
+                results.listed = courses_in_scope(snapshot, request)
             return results
         answer = results.answer = recommend(snapshot, request)
     except InputError as error:
         results.problem = str(error)
         return results
     search, answer.search, answer.query = answer.search, None, ""
-    stems = wording.stems(request.question)
     if search:
+        stems, following = quotes.stems(answer.searched_for), search.course(len(answer) + 1)
         results.retrieved = search.chunks
-        results.matches = [_match(snapshot, search, course, stems) for course in answer]
+        results.matches = [_match(snapshot, search, c, stems) for c in answer if c.good_match]
+        results.nearest = [course for course in answer if not course.good_match]
+        results.has_more = following is not None and search.good_match(following)
     return results
 
 
 def _match(snapshot: Snapshot, search: Search, course: Recommendation, stems: list[str]) -> Match:
-    signals = search.explain(str(node_of(course.iri))) if search.method == "hybrid" else None
-    return Match(
-        recommendation=course,
-        bars=_bars(snapshot, search, course),
-        excerpts=[wording.excerpt(passage.text, stems) for passage in course.evidence],
-        signals=signals or {},
-    )
+    marked = [quotes.marked(passage.quote, stems) for passage in course.evidence]
+    return Match(course, _bars(snapshot, search, course), marked)
 
 
 def _bars(snapshot: Snapshot, search: Search, course: Recommendation) -> list[Bar]:

@@ -18,12 +18,12 @@ from rageear.endpoint.pages.rendering import fragment, page, root
 from rageear.endpoint.pages.results import Given, gather
 from rageear.endpoint.pages.wording import sentence
 from rageear.fields import FieldKind
-from rageear.text import caseless
+from rageear.recommending.answer import Options
+from rageear.text import NO, caseless
 
 routes = Blueprint("search", __name__)
 
 _SWITCHES = {"beginner": "No courses passed", "outside_plan": "Also outside the plan"}
-_OFF = ("false", "0", "off", "no")
 _BOUNDS = {"min": "at least ", "max": "at most ", "": ""}
 _MORE = 5
 _TRACKING = re.compile(r"utm_\w+|\w+clid")
@@ -39,12 +39,16 @@ def search() -> Response:
     unknown = [name[:40] for name in given if name not in known and not _TRACKING.fullmatch(name)]
     given = {name: given[name] for name in known if name in given}
     limits = [name for name in (*results.form.filters, "passed", *_SWITCHES) if name in given]
-    shown = len(results.matches)
-    has_more = _MORE <= shown <= settings.get("max_top") - _MORE and shown % _MORE == 0
+    shown = len(results.answer or ())
+    has_more = results.has_more and shown + _MORE <= settings.get("max_top")
+    filtered = [name for name in given if name in results.form.filters]
+    unfiltered = {name: given[name] for name in given if name not in filtered}
+    anywhere = unfiltered | {"top": [], "outside_plan": ["true"] * private}
     return page(
         "search.html",
         400 if results.problem else 200,
         private=private,
+        policy={"script-src": "'self'"},
         results=results,
         question=given.get("q", [""])[0],
         longest=settings.get("max_question_characters"),
@@ -54,8 +58,10 @@ def search() -> Response:
         ticks=partial(_ticks, given),
         suggestions=lambda values: fragment("suggestions.html", values=values),
         in_force=_in_force(given, limits, results.form),
-        changed=lambda **values: _address(given | values),
-        unfiltered=_address({name: given[name] for name in given if name not in limits}),
+        topic=lambda text: _address(anywhere | {"q": [text]}),
+        unfiltered=filtered and _address(unfiltered),
+        lifted=partial(_lifted, given),
+        by_hybrid=_address(given | {"method": []}),
         more=has_more and f"{_address(given | {'top': [str(shown + _MORE)]})}#rank-{shown}",
         sparql=_address(given, "/console"),
     )
@@ -70,9 +76,19 @@ def parameters() -> Given:
     given = {name: request.args.getlist(name) for name in (*request.args, "passed", *_SWITCHES)}
     given["passed"] = ",".join(given["passed"]).replace(";", ",").split(",")
     for switch in _SWITCHES:
-        given[switch] = [v for v in given[switch] if v.lower() not in _OFF]
+        given[switch] = [v for v in given[switch] if v.strip().casefold() not in NO]
     stripped = {name: [v.strip() for v in values if v.strip()] for name, values in given.items()}
+    if stripped["passed"] or stripped.get("student"):  # a box may have been left ticked
+        del stripped["beginner"]
     return {name: list(dict.fromkeys(values)) for name, values in stripped.items() if values}
+
+
+def _lifted(given: Given, lift: Options) -> str:
+    """The address of the search with these options changed."""
+    changes = {n: v if isinstance(v, list) else ["true"] * bool(v) for n, v in lift.items()}
+    if lift.get("passed") == []:
+        changes["beginner"] = ["true"]
+    return _address(given | changes)
 
 
 def _ticks(given: Given, name: str, choices: list[Choice]) -> Markup:
@@ -112,7 +128,7 @@ def _in_words(name: str, values: list[str], form: Form) -> str:
         return _SWITCHES.get(name) or f"Passed {', '.join(values)}"
     _, field, bound = form.filters[name]
     choices = (c for control in form.controls if control.field == field for c in control.choices)
-    labels = {choice.value: choice.label for choice in choices}
+    labels = {choice.value: choice.label for choice in choices if not choice.depth}
     listed = ", ".join(labels.get(value, value) for value in values)
     if field.kind is FieldKind.NUMBER and field.label.endswith("s"):  # "At most 6 credits"
         return sentence(f"{_BOUNDS[bound]}{listed} {field.label}")

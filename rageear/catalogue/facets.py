@@ -9,7 +9,7 @@ from typing import Any
 from pyoxigraph import BlankNode, Literal
 
 from rageear.catalogue.courses import FieldValue, value_of
-from rageear.catalogue.nodes import labels, lineage, with_broader
+from rageear.catalogue.nodes import Link, labels, lineage, with_broader
 from rageear.fields import Field, FieldKind
 from rageear.rdf.vocabulary import Node
 from rageear.store.dataset import Dataset
@@ -40,12 +40,16 @@ class Facet:
 
         self.courses: dict[FieldValue, int] = {}
         """How many courses each value finds. A concept finds those of its narrower ones too."""
+        self.paths: dict[FieldValue, tuple[Link, ...]] = {}
+        """For each value that is a concept, the concepts from the widest down to it."""
         for term, own in names.items():
             # Concepts that share a title are told apart by their paths.
             keys = [*map(_key, own if self._is_concept(term) else own[:1])]
             for key in sorted(keys, key=lambda key: len(self._terms[key]) > 1)[:1]:
                 found = set().union(*(having[other] for other in self._terms[key]))
                 self.courses[self._spelt[key]] = len(found)
+                if self._is_concept(term):
+                    self.paths[self._spelt[key]] = lineage(dataset, term)
 
     def terms(self, name: FieldValue) -> list[Any]:
         """What a query is given for this name, in any letter case. Empty if it is unknown."""

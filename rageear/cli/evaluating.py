@@ -77,7 +77,9 @@ def evaluate(
         study.check_overlap(asked, graded, courses)
     if output:
         output.mkdir(parents=True, exist_ok=True)
-    found = runs.run_methods(snapshot, asked, methods, _RUN_DEPTH, filters)
+    found = runs.run_methods(
+        snapshot, asked, methods, _RUN_DEPTH, filters, graded.grades if graded else None
+    )
     results = study.analyse(found, graded, courses, relevant) if graded else None
     scope = "".join(f"; {re.sub('[-_]', ' ', n)}: {', '.join(v)}" for n, v in filters.items())
     about = [
@@ -90,7 +92,7 @@ def evaluate(
         say_json(report.as_json(found, results))
         return
     say("\n".join(about + (report.notes(results) if results else [])))
-    for table in report.summary(results) if results else ():
+    for table in report.summary(found, results) if results else ():
         say(f"\n{table.title}")
         say_table(table.header, table.rows)
 

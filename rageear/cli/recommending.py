@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import shutil
 import textwrap
 from pathlib import Path
@@ -17,9 +18,7 @@ from rageear.links import clock
 from rageear.text import counted
 
 if TYPE_CHECKING:
-    from rageear.recommending.answer import Answer, Blocked, Recommendation
-
-_EXCERPT = 300
+    from rageear.recommending.answer import Answer, Blocked, LeftOut, Recommendation
 
 
 @click.command(cls=WithFilters)
@@ -72,44 +71,80 @@ def fields(store: Path | None) -> None:
 
 
 def say_answer(answer: Answer) -> None:
-    if not answer.recommendations:
-        say("No course in scope matches. Try fewer filters, or other words.\n")
-    elif answer.weak_match:
-        say("Nothing here matches well. Try other words. The nearest courses are:", bold=True)
-        say("\n".join(f"  {course.code}  {course.title}" for course in answer) + "\n")
-    else:
-        for course in answer:
-            _say_course(course)
+    good = [course for course in answer if course.good_match]
+    if answer.searched_for != answer.question.strip():
+        _wrapped(f"Searched for: {answer.searched_for}", 0)
+        say()
+    if not good:
+        say(_nothing_good(answer) + "\n", bold=True)
+    for course in good:
+        _say_course(course, answer.method)
     if answer.blocked:
         say("Good matches that are not open yet:", bold=True)
         for blocked in answer.blocked:
             _say_blocked(blocked)
+        say()
+    if answer.left_out:
+        say("Good matches that were left out:", bold=True)
+        for other in answer.left_out:
+            _wrapped(f"{other.code}  {other.title}: {'; '.join(other.reasons)}.{_lift(other)}", 3)
+        say()
+    if nearest := [course for course in answer if not course.good_match]:
+        say("The nearest other courses:" if good else "The nearest courses:", bold=True)
+        for course in nearest:
+            _wrapped(f"{course.code}  {course.title}. {' '.join(course.why)}", 3)
         say()
     for field, count in answer.unstated.items():
         if count:
             say(f"Left out: {counted(count, 'course')} with no stated {field.replace('_', ' ')}.")
 
 
-def _say_course(course: Recommendation) -> None:
+def _nothing_good(answer: Answer) -> str:
+    if answer.blocked or answer.left_out:
+        return "No good match is within these limits."
+    if not answer.recommendations:
+        return "No course in scope matches. Try fewer filters, or other words."
+    if answer.weak_match:
+        return "Nothing here matches well. Try other words."
+    return f"The method {answer.method} ranks no good match this high. Try --method hybrid."
+
+
+def _lift(course: LeftOut) -> str:
+    advice = []
+    for name, value in (course.lift or {}).items():
+        option = f"--{name.replace('_', '-')}"
+        if isinstance(value, list):
+            advice.append(f"with {option} {shlex.quote(','.join(value))}")
+        elif value or name != "outside_plan":
+            advice.append(f"{'with' if value else 'without'} {option}")
+    return f" Ask again {' and '.join(advice)}." if advice else ""
+
+
+def _say_course(course: Recommendation, method: str) -> None:
     say(f"{course.rank}. {course.code}  {course.title}", bold=True)
     credits = [] if course.credits is None else [f"{course.credits:g} credits"]
-    if details := [*credits, *course.disciplines, *course.levels]:
+    terms = map(str, course.fields.get("term", ()))
+    if details := [*credits, *course.disciplines, *course.levels, *terms]:
         _wrapped(" · ".join(details), 3)
-    factors = (
-        f"global evidence {course.global_evidence:.3f}, ranked evidence "
-        f"{course.ranked_evidence:.3f}, lesson coverage {course.lesson_coverage:.3f}"
-    )
-    say(f"   score {course.score:.3g}; {factors}", dim=True)
+    if course.equivalents:
+        _wrapped(f"Also listed as: {', '.join(other.code for other in course.equivalents)}", 3)
+    _wrapped(" ".join(course.why), 3)
+    if method != "hybrid":
+        factors = (
+            f"global evidence {course.global_evidence:.3f}, ranked evidence "
+            f"{course.ranked_evidence:.3f}, lesson coverage {course.lesson_coverage:.3f}"
+        )
+        say(f"   score {course.score:.3g}; {factors}", dim=True)
     if course.corequisites:
         _wrapped(f"Take with or after: {', '.join(course.corequisites)}", 3)
     for condition in course.to_check:
         _wrapped(f"To check: {condition}", 3)
     if course.from_description:
-        _wrapped("Recommended from its description: no transcript passage supports it.", 3)
+        _wrapped("No transcript passage supports it, only the catalogue.", 3)
     for passage in course.evidence:
-        time = "" if passage.start is None else f", at {clock(passage.start)}"
-        say(f"   ▸ {passage.lesson}{time}  {passage.url or ''}".rstrip())
-        _wrapped(f"“{passage.text[:_EXCERPT]}{'…' * (len(passage.text) > _EXCERPT)}”", 5)
+        time = "" if passage.quote_start is None else f", at {clock(passage.quote_start)}"
+        say(f"   ▸ {passage.lesson}{time}  {passage.quote_url or ''}".rstrip())
+        _wrapped(f"“{passage.quote}”", 5)
     say()
 
 

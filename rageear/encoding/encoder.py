@@ -89,7 +89,7 @@ class Encoder:
         self.dimensions = len(card.fingerprint)
         self.gpu_failure = ""
         """Why the GPU was given up, if it was."""
-        self._folder = folder
+        self.folder = folder
         self._prefixes = {"query": card.question_prefix, "document": card.passage_prefix}
         self._tokenizers = {name: load_tokenizer(folder / name) for name in {*card.graphs.values()}}
         self._originals: dict[str, SentenceTransformer] = {}
@@ -102,6 +102,11 @@ class Encoder:
     def overflow(self, text: str) -> float:
         """The length of a passage over the model's token limit."""
         return self._overflow("document", text)
+
+    def count_tokens(self, word: str) -> int:
+        """One for a word that the model knows well, and more for a rare or misspelt one."""
+        tokenizer = self._tokenizers[self.card.graphs["query"]]
+        return len(tokenizer.encode(word, add_special_tokens=False))
 
     def _question(self, text: str) -> Vectors:
         if self.card.backend == "torch":
@@ -147,7 +152,7 @@ class Encoder:
         return self._onnx("document", threads=1)
 
     def _onnx(self, task: Task, *, threads: int) -> OnnxModel:
-        return OnnxModel(self._folder / self.card.graphs[task] / self.card.backend, threads=threads)
+        return OnnxModel(self.folder / self.card.graphs[task] / self.card.backend, threads=threads)
 
     def _ids(self, task: Task, text: str) -> list[int]:
         tokenizer = self._tokenizers[self.card.graphs[task]]
@@ -177,7 +182,7 @@ class Encoder:
             if device not in self._originals:
                 source = self.model, self.card.revision
                 if self.card.backend == "torch":
-                    source = str(self._folder / "torch"), None
+                    source = str(self.folder / "torch"), None
                 self._originals[device] = original.load_checked(*source, self.card, device)
             flat = [part for parts in split for part in parts]
             vectors = original.embed(self._originals[device], task, self._prefixes[task], flat)

@@ -10,12 +10,23 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+from rageear.evaluation.matching import Matching, Share
 from rageear.evaluation.measures import CUTOFFS, MEASURES, Comparison, Estimate
 from rageear.evaluation.runs import Runs
 from rageear.evaluation.study import Estimates, Study
 from rageear.evaluation.trec import write_run
 
 _BY_KIND = ("P@1", "nDCG@5")
+_MATCHING = {
+    "uncovered_flagged": "Questions with no relevant course that are flagged as weak",
+    "flagged_without_relevant": "Real questions flagged once the relevant courses are removed",
+    "real_not_flagged": "Real questions that are not flagged",
+    "relevant_among_good": "Good matches in the top five that are relevant",
+    "best_kept": "Top-graded courses in the top five that are called good",
+    "lookups_first": "Look-ups with the right course first, as a good match",
+    "ndcg_gain_partly_recorded": "nDCG@5 over metadata if one course in four has transcripts",
+    "ndcg": "nDCG@5 of the real questions",
+}
 
 
 class Table(NamedTuple):
@@ -39,7 +50,21 @@ def notes(study: Study) -> list[str]:
     return lines
 
 
-def summary(study: Study) -> list[Table]:
+def matching_table(matching: Matching) -> Table:
+    def cells(value: Share | float | None) -> list[str]:
+        if isinstance(value, Share):
+            return (
+                [f"{value.count / value.of:.1%}", f"{value.count:,} of {value.of:,}"]
+                if value.of
+                else ["n/a", ""]
+            )
+        return ["n/a" if value is None else f"{value:.3f}", ""]
+
+    rows = [[title, *cells(getattr(matching, name))] for name, title in _MATCHING.items()]
+    return Table("Good matches, under hybrid", ["", "Result", "Cases"], rows)
+
+
+def summary(runs: Runs, study: Study) -> list[Table]:
     gains: defaultdict[str, list[str]] = defaultdict(list)
     for comparison in study.comparisons:
         gains[_pair(comparison)].append(_gain(comparison) + "*" * (comparison.p < 0.05))
@@ -51,12 +76,14 @@ def summary(study: Study) -> list[Table]:
             [[pair, *cells] for pair, cells in gains.items()],
         ),
         _means("Ablation: ranking by products of the paper's factors", study.ablation),
+        *([matching_table(runs.matching)] if runs.matching else []),
     ]
     return [table for table in tables if table.rows]
 
 
 def as_json(runs: Runs, study: Study | None) -> dict[str, object]:
-    return (asdict(study) if study else {}) | {"weak_matches": runs.weak}
+    matching = {"matching": asdict(runs.matching)} if runs.matching else {}
+    return (asdict(study) if study else {}) | {"weak_matches": runs.weak} | matching
 
 
 def write_report(folder: Path, about: list[str], runs: Runs, study: Study | None) -> None:
@@ -71,7 +98,9 @@ def write_report(folder: Path, about: list[str], runs: Runs, study: Study | None
         if estimates:
             _plot(folder / f"{name}.png", estimates)
             blocks.append(f"![The {name}, with 95% confidence intervals]({name}.png)")
-    blocks += [_markdown(table) for table in (*summary(study), *_details(study)) if table.rows]
+    blocks += [
+        _markdown(table) for table in (*summary(runs, study), *_details(study)) if table.rows
+    ]
     (folder / "report.md").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
 
 

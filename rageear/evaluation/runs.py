@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from rageear.evaluation.trec import Run, document_id
+from rageear.evaluation.matching import Matching, Trials, summarise
+from rageear.evaluation.trec import Grades, Run, document_id
 from rageear.progress import track
 from rageear.ranking.aggregate import best_first
 from rageear.rdf.vocabulary import RG
@@ -29,6 +30,8 @@ class Runs:
     """The products of the paper's factors, such as ``GE-LC``, if ``ragear`` was run."""
     weak: list[str]
     """The questions that were flagged as matching nothing well."""
+    matching: Matching | None
+    """Needs grades and the method ``hybrid``."""
 
 
 def course_ids(snapshot: Snapshot) -> dict[str, str]:
@@ -43,6 +46,7 @@ def run_methods(
     methods: Sequence[str],
     depth: int,
     filters: Mapping[str, Any],
+    grades: Grades | None = None,
 ) -> Runs:
     """``filters`` are those of :meth:`Request.of`."""
     for method in methods:
@@ -50,20 +54,25 @@ def run_methods(
     ids = course_ids(snapshot)
     runs: dict[str, Run] = {method: {} for method in methods}
     ablation: defaultdict[str, Run] = defaultdict(dict)
-    weak = []
+    weak, outcomes, trials = [], {}, None
     for name, question in track(questions.items(), len(questions), "Asking"):
         for method in runs:  # the inner loop, so that a question is embedded once
             answer = recommend(
                 snapshot,
                 Request.of(question, method=method, top=depth, passages=0, filters=filters),
             )
-            runs[method][name] = [document_id(course.code) for course in answer]
+            runs[method][name] = [
+                document_id(c.code) for own in answer for c in (own, *own.equivalents)
+            ]
             if method == "ragear" and answer.search:
                 for product, courses in _by_products(answer.search, depth).items():
                     ablation[product][name] = [ids[course] for course in courses]
+            if method == "hybrid" and answer.search and grades:
+                trials = trials or Trials(snapshot.index, answer.search.scope, ids)
+                outcomes[name] = trials.outcome(answer.search.matches, grades.get(name, {}))
         if answer.weak_match:
             weak.append(name)
-    return Runs(runs, dict(ablation), weak)
+    return Runs(runs, dict(ablation), weak, summarise(outcomes, grades or {}) if outcomes else None)
 
 
 def _by_products(search: Search, depth: int) -> dict[str, list[str]]:

@@ -10,6 +10,7 @@ import numpy as np
 from rageear.errors import Problem, StoreError
 from rageear.rdf.vocabulary import RG, node_named
 from rageear.retrieval.build import chunk_texts, course_text
+from rageear.retrieval.directory import Directory
 from rageear.retrieval.embedder import is_sound
 from rageear.retrieval.excerpts import from_graph
 from rageear.retrieval.segment import text_keys
@@ -54,6 +55,10 @@ def _courses(snapshot: Snapshot) -> Iterator[Problem]:
     dataset, index = snapshot.dataset, snapshot.index
     in_graph = {str(course) for course in Touched.everything(dataset).courses}
     yield from _unmatched(in_graph, set(index.courses))
+    if not index.with_directory(dataset).directory.equals(Directory.of(dataset, index.courses)):
+        yield Problem(
+            "index", "It has other codes, titles or words for the courses than the graph."
+        )
     for name in in_graph.intersection(index.courses):
         course, row = node_named(name), index.course_numbers[name]
         if set(map(str, dataset.objects(course, RG.hasLesson))) != set(index.layout.courses[name]):

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from itertools import accumulate
 from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple
 
-from rageear.chunking import Passage, chunk
+from rageear.chunking import Passage, chunk, read_cues
 from rageear.encoding import models
 from rageear.ingest.merging.upkeep import following
 from rageear.ingest.records.lessons import TRANSCRIPT, passage_triples
@@ -44,9 +43,9 @@ def _split(draft: Draft, lesson: Node, node: Node, overflow: Callable[[str], flo
         text: Any = stated.object
         if overflow(text.value) <= 1:
             return
-        whole = Passage(
-            text.value, _number(dataset, node, RG.start), _number(dataset, node, RG.end)
-        )
+        cues = read_cues(" ".join(times.value for times in dataset.objects(node, RG.cueTimes)))
+        start, end = (_number(dataset, node, predicate) for predicate in (RG.start, RG.end))
+        whole = Passage(text.value, start, end, cues)
         first, *rest = _parts(whole, overflow)
         triples = list(passage_triples(node, first))
         number = _number(dataset, node, RG.number)
@@ -61,21 +60,25 @@ def _split(draft: Draft, lesson: Node, node: Node, overflow: Callable[[str], flo
             if number is not None:
                 place = Decimal(str(number)) + Decimal(index) / 10 ** len(str(len(rest)))
                 triples.append(Triple(part, RG.number, Literal(f"{place:f}", datatype=XSD.decimal)))
-        old: list[Quad] = [q for p in (RG.start, RG.end) for q in dataset.asserted(node, p)]
+        old: list[Quad] = [
+            q for p in (RG.start, RG.end, RG.cueTimes) for q in dataset.asserted(node, p)
+        ]
         dataset.remove([stated, *old])
         dataset.add(in_graph(triple, stated.graph_name) for triple in triples)
 
 
 def _parts(whole: Passage, overflow: Callable[[str], float]) -> Iterator[Passage]:
-    """The graph does not keep the cues, so times are shared out by the length of the text."""
-    texts = [part.text for part in chunk([Passage(whole.text)], overflow)]
-    ends = list(accumulate(map(len, texts)))
-    for text, end in zip(texts, ends, strict=True):
-        if whole.start is None or whole.end is None:
-            yield Passage(text, whole.start, whole.end)
-        else:
-            pace = (whole.end - whole.start) / ends[-1]
-            yield Passage(text, whole.start + pace * (end - len(text)), whole.start + pace * end)
+    end = 0
+    for part in chunk([Passage(whole.text)], overflow):
+        start = whole.text.index(part.text, end)
+        end = start + len(part.text)
+        cues = tuple((offset - start, time) for offset, time in whole.cues if start < offset < end)
+        since, until = (
+            whole.time_at(start),
+            whole.end and whole.time_at(min(end + 1, len(whole.text))),
+        )
+        # Cues may overlap, or be out of order.
+        yield Passage(part.text, since, until and max(until, since or 0), cues)
 
 
 def _number(dataset: Dataset, node: Node, predicate: NamedNode) -> float | None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 
 class Membership:
@@ -41,9 +42,16 @@ class Membership:
         return totals.astype(np.float64, copy=False)
 
     def total_of_all(self, values: Floats) -> Floats:
-        """As :meth:`total`, given a value for every lesson."""
-        totals = np.bincount(self.courses, weights=values[self.lessons], minlength=len(self.sizes))
+        """As :meth:`total`, given the values of the first lessons. The others have 0."""
+        count = self._starts[len(values)]
+        totals = np.bincount(self.courses[:count], values[self.lessons[:count]], len(self.sizes))
         return totals.astype(np.float64, copy=False)
+
+    def highest_of_all(self, values: Floats) -> Floats:
+        """Likewise, the highest value for each course."""
+        count, highest = self._starts[len(values)], np.zeros(len(self.sizes))
+        np.maximum.at(highest, self.courses[:count], values[self.lessons[:count]])
+        return highest
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 
 from rageear.chunking import UNSPACED
@@ -29,6 +29,22 @@ ENGLISH_STOP_WORDS = frozenset(_ENGLISH_WORDS.split())
 # What an apostrophe leaves of "I'd" or "I've". Other languages' lists would claim these letters.
 _ENGLISH_QUESTION = ENGLISH_STOP_WORDS | {"d", "ll", "m", "re", "s", "t", "ve"}
 
+# How people say that they want to learn something. These words name no subject.
+_ASKING_WORDS = """
+    able become better bit class classes course courses curious enjoy fascinated fascinates figure
+    find get going good help hope interested interesting intrigued intrigues keen know learn looking
+    lot love make makes module modules need one people really study studying stuff subject subjects
+    take taking teach tell thing things think thinking topic topics understand wanna wanted way ways
+    well wish work
+    capire corso corsi imparare interessa piacerebbe studiare voglio vorrei
+    aprender curso cursos entender estudiar gustaría interesa quiero estudar gostaria quero
+    aimerais apprendre comprendre cours étudier intéresse veux voudrais
+    interessiere kurs lernen möchte studieren verstehen
+    almak ders dersi ilgileniyorum istiyorum okumak öğrenmek 勉強 学习 想学
+"""
+_ASKING = frozenset(_ASKING_WORDS.split())
+_GREETINGS = frozenset(("hello", "hey", "hi", "ok", "okay", "thank", "thanks"))
+
 # Without spaces, a word is taken to be two Han characters, a run of katakana, or four letters of
 # Thai and its neighbours. Hiragana mostly spells particles and endings.
 # These patterns are slow to compile, so they are left as text until a question needs them.
@@ -37,6 +53,7 @@ _UNSPACED_WORD = (
     "|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{4}"
 )
 _UNSPACED_RUN = f"([{UNSPACED}]+)"
+WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 TERM_LETTERS = 7
@@ -68,21 +85,46 @@ def count_terms(text: str) -> Counter[str]:
     return counts
 
 
-def question_terms(question: str) -> list[str]:
+@lru_cache(maxsize=16)
+def question_words(question: str) -> Mapping[str, str]:
+    """The words that say what is asked for, as :func:`plain` spells them, each with its term."""
     words = _words(question)
-    return sorted(set(_terms(words, _stop_words(words))))
+    stop = _stop_words(words) | _GREETINGS
+    found = [*_plain_words(words, stop, _ASKING)] or [*_plain_words(words, stop)]
+    # Hiragana mostly spells particles and endings.
+    found = [w for w in found if not any("\u3040" <= c <= "\u309f" for c in w)] or found
+    return {word: stem(word) for word in found}
+
+
+def chatter(question: str) -> set[str]:
+    """The other words of a question."""
+    words = _words(question)
+    stop = _stop_words(words) | _GREETINGS
+    return {_unaccented(word) for word in words if word in stop or word in _ASKING}
+
+
+def plain(text: str) -> str:
+    """Its words without case or accents, with one space between them."""
+    return " ".join(map(_unaccented, _words(text)))
 
 
 @lru_cache(maxsize=65_536)
 def _terms_of_token(token: str) -> tuple[str, ...]:
-    return tuple(_terms(_words(token), ENGLISH_STOP_WORDS))
+    return tuple(map(stem, _plain_words(_words(token), ENGLISH_STOP_WORDS)))
 
 
 def _words(text: str) -> list[str]:
     """Runs of letters and digits, parted where the script turns from spaced to unspaced."""
     text = unicodedata.normalize("NFKC", text).casefold()
+    if text.isascii():
+        return WORD.findall(text)
     kept = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
     return " ".join(_by_script(kept)).split()
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether any of it is in a script without spaces."""
+    return not text.isascii() and len(_by_script(text)) > 1
 
 
 def _by_script(text: str) -> list[str]:
@@ -90,21 +132,26 @@ def _by_script(text: str) -> list[str]:
     return [text] if text.isascii() else re.split(_UNSPACED_RUN, text)
 
 
-def _terms(words: Iterable[str], stop: frozenset[str]) -> Iterable[str]:
+def _plain_words(
+    words: Iterable[str], stop: frozenset[str], asking: frozenset[str] = frozenset()
+) -> Iterable[str]:
     for word in words:
-        if len(_by_script(word)) > 1:  # every pair of neighbours, since any may be a word
-            yield from (word[start : start + 2] for start in range(max(len(word) - 1, 1)))
-        elif word not in stop:
-            plain = _ACCENT.sub("", unicodedata.normalize("NFD", word))
-            if plain:
-                yield stem(plain)
+        if is_unspaced(word):  # every pair of neighbours, since any may be a word
+            pairs = (word[start : start + 2] for start in range(max(len(word) - 1, 1)))
+            yield from (pair for pair in pairs if pair not in asking)
+        elif word not in stop and word not in asking and (plain := _unaccented(word)):
+            yield plain
+
+
+def _unaccented(word: str) -> str:
+    return word if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", word))
 
 
 def stem(word: str) -> str:
-    return _singular(word)[:TERM_LETTERS]
+    return singular(word)[:TERM_LETTERS]
 
 
-def _singular(word: str) -> str:
+def singular(word: str) -> str:
     if len(word) > 4 and word.endswith("ies"):
         return word[:-3] + "y"
     return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "su" else word
@@ -115,17 +162,36 @@ def _letters(word: str) -> int:
     return len(unicodedata.normalize("NFD", word) if "\uac00" <= word[0] <= "\ud7a3" else word)
 
 
-def _stop_words(words: list[str]) -> frozenset[str]:
-    """The list that clearly covers most of the words. Stray matches do not make a language."""
+def language(question: str) -> str:
+    """The tag of the language whose stop words the question has."""
+    return _language(_words(question))
+
+
+def _language(words: list[str]) -> str:
+    """That whose list clearly covers most of the words. Stray matches do not make a language."""
     english = len(_ENGLISH_QUESTION.intersection(words))
     if 3 * english >= len(words):
-        return _ENGLISH_QUESTION
-    other = max(_other_languages(), key=lambda stop: len(stop.intersection(words)))
-    return other if len(other.intersection(words)) > max(1.5 * english, 1) else _ENGLISH_QUESTION
+        return "en"
+    counts = {tag: len(stop.intersection(words)) for tag, stop in _other_languages().items()}
+    other = max(counts, key=counts.__getitem__)
+    return other if counts[other] > max(1.5 * english, 1) else "en"
+
+
+def _stop_words(words: list[str]) -> frozenset[str]:
+    return _ENGLISH_QUESTION if (tag := _language(words)) == "en" else _other_languages()[tag]
+
+
+def is_in_language(question: str, tag: str) -> bool | None:
+    """By its stop words. None if it has too few to tell, or the language has no list."""
+    words, code = _words(question), tag.partition("-")[0].lower()
+    own = _ENGLISH_QUESTION if code == "en" else _other_languages().get(code)
+    best = len(_stop_words(words).intersection(words))
+    return None if own is None or best < 2 else 1.5 * len(own.intersection(words)) >= best
 
 
 @cache
-def _other_languages() -> list[frozenset[str]]:
+def _other_languages() -> dict[str, frozenset[str]]:
     import stopwordsiso
 
-    return [frozenset(stopwordsiso.stopwords(tag)) for tag in sorted(stopwordsiso.langs() - {"en"})]
+    tags = sorted(stopwordsiso.langs() - {"en"})
+    return {tag: frozenset(stopwordsiso.stopwords(tag)) for tag in tags}

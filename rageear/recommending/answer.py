@@ -12,6 +12,8 @@ from rageear.catalogue.courses import Course
 if TYPE_CHECKING:
     from rageear.retrieval.search import Search
 
+Options = dict[str, list[str] | bool | None]
+
 
 @dataclass
 class Evidence:
@@ -25,6 +27,11 @@ class Evidence:
     lesson: str
     lesson_iri: str
     iri: str
+    quote: str
+    """The few lines of ``text`` that hold most of the question's words."""
+    quote_start: float | None
+    quote_url: str | None
+    """Opens the video at ``quote_start``, where those lines are said."""
 
 
 @dataclass
@@ -45,6 +52,11 @@ class _AboutACourse:
 
 
 @dataclass(repr=False)
+class Equivalent(_AboutACourse):
+    """A course that shares another's place in the ranking."""
+
+
+@dataclass(repr=False)
 class Recommendation(_AboutACourse):
     FACTS = (
         *_AboutACourse.FACTS,
@@ -54,6 +66,11 @@ class Recommendation(_AboutACourse):
 
     rank: int
     score: float
+    good_match: bool
+    """False if it is only one of the nearest courses."""
+    why: list[str]
+    """Sentences that say why it is a good match, or why it is not."""
+    equivalents: list[Equivalent]
     global_evidence: float
     ranked_evidence: float
     lesson_coverage: float
@@ -86,16 +103,28 @@ class Blocked(_AboutACourse):
     route_is_cheapest: bool
 
 
+@dataclass(repr=False)
+class LeftOut(_AboutACourse):
+    """A good match that a filter, a pass or the plan removed."""
+
+    reasons: list[str]
+    lift: Options | None
+    """The options to change so that it is not removed, with None for one to leave out."""
+
+
 @dataclass
 class Answer:
     """Also a sequence of its recommendations."""
 
     question: str
+    searched_for: str
+    """The question with its misspellings put right, and a course's title in place of its code."""
     method: str
     recommendations: list[Recommendation]
     weak_match: bool
-    """True if nothing in scope matches well; the recommendations are then only the nearest."""
+    """True if no course in scope is a good match; the recommendations are then only the nearest."""
     blocked: list[Blocked]
+    left_out: list[LeftOut]
     unstated: dict[str, int]
     """For each filter in use, how many courses were left out for not stating that field."""
     query: str = field(repr=False)

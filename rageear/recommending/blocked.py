@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import cached_property
 
 from rageear.curriculum.routes import Planner, Standing
 from rageear.curriculum.rules import CourseRules, Option, Rules, rules_of
@@ -14,52 +15,51 @@ from rageear.snapshot import Snapshot
 from rageear.store.dataset import Row
 
 
-def explain(
-    snapshot: Snapshot,
-    answer: Answer,
-    courses: dict[str, list[Row]],
-    constraints: Constraints,
-    top: int,
-) -> None:
-    """Add the blocked courses that are in the ``top`` of all those in ``open-and-blocked.rq``."""
-    rules = rules_of(snapshot)
-    _note_claimed_grades(answer, rules, {code.value for code in constraints.person["passed"]})
-    scope = snapshot.index.scope(frozenset(courses))
-    search = snapshot.search(answer.question, scope, method=answer.method)
-    best = (courses[name] for rank in range(1, top + 1) if (name := search.course(rank)))
-    matches = [obstacles for obstacles in best if obstacles[0]["obstacle"]]
-    if not matches or search.weak_match():
-        return
-    standing = _standing(snapshot, rules, constraints)
-    planner = Planner(rules.courses.values(), standing)
-    for obstacles in matches:
-        course = rules.courses[obstacles[0]["course"]]
+class Obstacles:
+    """What stands between one student and the courses."""
+
+    def __init__(self, snapshot: Snapshot, constraints: Constraints) -> None:
+        self._snapshot = snapshot
+        self._constraints = constraints
+        self._rules = rules_of(snapshot)
+
+    def reasons(self, obstacles: list[Row]) -> list[str]:
+        """``obstacles`` are a course's rows of ``open-and-blocked.rq``."""
+        return sorted({_reason(self._snapshot, self._rules, row) for row in obstacles})
+
+    def blocked(self, obstacles: list[Row]) -> Blocked:
+        course, (standing, planner) = self._rules.courses[obstacles[0]["course"]], self._planning
         hopeless = any(row["obstacle"].value == "group-full" for row in obstacles)
         found = planner.route(course)
         stages = None if hopeless else found.stages
         route = [_step(n, c, standing) for n, stage in enumerate(stages or (), 1) for c in stage]
         to_pay = [c for stage in stages or () for c in stage if c not in standing.enrolled]
-        answer.blocked.append(
-            Blocked(
-                course=course.facts,
-                reasons=sorted({_reason(snapshot, rules, row) for row in obstacles}),
-                route=route or None,
-                route_credits=sum(c.credits or 0 for c in to_pay) if route else None,
-                route_is_cheapest=bool(route) and found.complete,
+        return Blocked(
+            course=course.facts,
+            reasons=self.reasons(obstacles),
+            route=route or None,
+            route_credits=sum(c.credits or 0 for c in to_pay) if route else None,
+            route_is_cheapest=bool(route) and found.complete,
+        )
+
+    def note_claimed_grades(self, answer: Answer) -> None:
+        """A claimed pass has no grade, so any minimum that it was trusted to meet is to check."""
+        claimed = {code.value for code in self._constraints.person["passed"]}
+        by_code = (
+            {course.code: course for course in self._rules.courses.values()} if claimed else {}
+        )
+        for recommendation in answer if claimed else ():
+            recommendation.to_check += sorted(
+                f"a grade of {option.min_grade} or better in {option.course.code}"
+                for requirement in by_code[recommendation.code].requirements
+                for option in requirement.options
+                if option.min_grade and any(same.code in claimed for same in option.course.same)
             )
-        )
 
-
-def _note_claimed_grades(answer: Answer, rules: Rules, claimed: set[str]) -> None:
-    """A claimed pass has no grade, so any minimum that it was trusted to meet is left to check."""
-    by_code = {course.code: course for course in rules.courses.values()} if claimed else {}
-    for recommendation in answer if claimed else ():
-        recommendation.to_check += sorted(
-            f"a grade of {option.min_grade} or better in {option.course.code}"
-            for requirement in by_code[recommendation.code].requirements
-            for option in requirement.options
-            if option.min_grade and any(same.code in claimed for same in option.course.same)
-        )
+    @cached_property
+    def _planning(self) -> tuple[Standing, Planner]:
+        standing = _standing(self._snapshot, self._rules, self._constraints)
+        return standing, Planner(self._rules.courses.values(), standing)
 
 
 def _standing(snapshot: Snapshot, rules: Rules, constraints: Constraints) -> Standing:

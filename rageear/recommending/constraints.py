@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -34,19 +34,23 @@ class Constraints:
     """The parameters ``student`` and ``passed`` of the queries in ``sparql/student``, or none."""
     unstated: dict[str, int]
     """For each field that is filtered, how many courses on offer do not state it."""
+    filters: list[Filter]
+    fields: dict[Field, str]
+    """The part of the pattern that each of their fields has."""
 
     @classmethod
     def of(cls, catalogue: Catalogue, request: Request) -> Constraints:
         """Raises :class:`InputError` for an unknown filter, value, student or code."""
         filters = _filters(catalogue, request)
-        lines = [library.group("on-offer"), *_fragments(catalogue, filters)]
+        fields = _fragments(catalogue, filters)
+        lines = [library.group("on-offer"), *fields.values()]
         person = _person(catalogue, request) if request.is_personal else {}
         if request.student is not None and not request.outside_plan:
             lines.append(library.group("in-plan", student=person["student"]))
         if person:
             lines.append(f"MINUS {library.group('taken', **person)}")
         unstated = {filter.field.name: catalogue.facet(filter.field).unstated for filter in filters}
-        return cls("\n".join(lines), person, unstated)
+        return cls("\n".join(lines), person, unstated, list(filters), fields)
 
 
 def filter_named(filters: Collection[Filter], name: str) -> Filter | None:
@@ -68,7 +72,8 @@ def _filters(catalogue: Catalogue, request: Request) -> dict[Filter, list[Wanted
     return {filter: wanted[filter] for filter in catalogue.filters.values() if wanted.get(filter)}
 
 
-def _fragments(catalogue: Catalogue, filters: dict[Filter, list[Wanted]]) -> Iterator[str]:
+def _fragments(catalogue: Catalogue, filters: dict[Filter, list[Wanted]]) -> dict[Field, str]:
+    fragments: defaultdict[Field, list[str]] = defaultdict(list)
     bounds: defaultdict[Field, dict[str, float]] = defaultdict(dict)
     for filter, wanted in filters.items():
         field = filter.field
@@ -77,7 +82,7 @@ def _fragments(catalogue: Catalogue, filters: dict[Filter, list[Wanted]]) -> Ite
         else:
             terms = dict.fromkeys(t for value in wanted for t in _terms(catalogue, filter, value))
             name = _FRAGMENTS.get(field.kind, "has-value")
-            yield library.group(name, field=[field.predicate], wanted=terms)
+            fragments[field].append(library.group(name, field=[field.predicate], wanted=terms))
     # One fragment has both bounds, so that one and the same value must meet them.
     for field, given in bounds.items():
         least, most = given.get("min", -_LARGEST), given.get("max", _LARGEST)
@@ -85,9 +90,9 @@ def _fragments(catalogue: Catalogue, filters: dict[Filter, list[Wanted]]) -> Ite
             raise InputError(
                 f"The minimum of {field.name}, {least:g}, is above the maximum, {most:g}."
             )
-        yield library.group(
-            "in-range", field=[field.predicate], least=[_decimal(least)], most=[_decimal(most)]
-        )
+        span = {"least": [_decimal(least)], "most": [_decimal(most)]}
+        fragments[field].append(library.group("in-range", field=[field.predicate], **span))
+    return {field: "\n".join(own) for field, own in fragments.items()}
 
 
 def _terms(catalogue: Catalogue, filter: Filter, wanted: Wanted) -> list[Any]:

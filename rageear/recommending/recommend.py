@@ -9,9 +9,9 @@ The answer carries the query in one piece, which gives the same result.
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
-from functools import cache
-from itertools import groupby
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import compress, groupby
 from typing import Any
 
 from pyoxigraph import Literal
@@ -21,15 +21,16 @@ from rageear.catalogue.courses import Course
 from rageear.catalogue.model import catalogue_of
 from rageear.errors import InputError
 from rageear.functions import Functions
-from rageear.links import video_link
 from rageear.querying import library
-from rageear.rdf.vocabulary import RG
-from rageear.recommending.answer import Answer, Evidence, Recommendation
+from rageear.rdf.vocabulary import Node, node_named
+from rageear.recommending.answer import Answer
 from rageear.recommending.constraints import Constraints
+from rageear.recommending.left_out import add_missed
+from rageear.recommending.presenting import Presenter
 from rageear.recommending.request import Request
 from rageear.recommending.scope import about_student, filtered_scope, scope_query
-from rageear.retrieval import excerpts
-from rageear.retrieval.search import DEFAULT_METHOD, Search, check_method, check_question
+from rageear.retrieval.index import Scope
+from rageear.retrieval.search import DEFAULT_METHOD, check_method, check_question
 from rageear.retrieval.threads import side_by_side
 from rageear.snapshot import Snapshot
 from rageear.store.dataset import Row
@@ -40,16 +41,15 @@ _HEADING = "# One query that gives the same ranking and passages. RAGEAR runs it
 def recommend(snapshot: Snapshot, request: Request) -> Answer:
     """The best courses for the question, among those that meet every constraint.
 
-    For a student, or someone who claims passes, only what they may take is recommended, and good
-    matches that are blocked are listed apart. Private data is read only for a student.
+    For a student, or someone who claims passes, only what they may take is recommended. Good
+    matches that are blocked or left out are listed apart. Private data is read only for a student.
 
     Raises :class:`InputError` for an unknown method, filter, value, student or code.
     """
     question, method = request.question, request.method or DEFAULT_METHOD
     check_question(question)
     check_method(method)
-    catalogue = catalogue_of(snapshot)
-    constraints = Constraints.of(catalogue, request)
+    constraints = Constraints.of(catalogue_of(snapshot), request)
     values = {
         "question": [Literal(question)],
         "method": [Literal(method)],
@@ -57,51 +57,56 @@ def recommend(snapshot: Snapshot, request: Request) -> Answer:
         "n": _one_to(request.passages, "passages", least=0),
     }
 
-    if constraints.person:
-        courses = _open_and_blocked(snapshot, constraints, question)
-        open_ = frozenset(name for name, rows in courses.items() if not rows[0]["obstacle"])
-        scope = snapshot.index.scope(open_)
-    else:
-        scope = filtered_scope(snapshot, constraints)
+    scope, obstacles = _scope(
+        snapshot, constraints, meanwhile=lambda: snapshot.search(question, method=method).vector
+    )
     functions = Functions(snapshot)
     known = f"SELECT ?scope WHERE {{ VALUES ?scope {{ {functions.handle_for(scope)} }} }}"
     rest = library.fill("recommend", {"scope": known, "excerpt": ""}, **values)
     rows = snapshot.select(rest, functions=functions)
     (search,) = functions.searches.values()
-    by_course = groupby(rows, key=operator.itemgetter("course"))
+    presenter = Presenter(snapshot, search)
     answer = Answer(
         question=question,
+        searched_for=search.question.text,
         method=method,
         recommendations=[
-            _recommendation(snapshot, search, catalogue.courses[node], list(own))
-            for node, own in by_course
+            presenter.recommendation(list(own))
+            for _, own in groupby(rows, key=operator.itemgetter("course"))
         ],
         weak_match=not rows or rows[0]["weakMatch"].value == "true",
         blocked=[],
+        left_out=[],
         unstated=constraints.unstated,
         query=_HEADING + library.fill("recommend", {"scope": scope_query(constraints)}, **values),
         search=search,
     )
-    if constraints.person:
-        from rageear.recommending import blocked  # the route planner is slow to import
-
-        blocked.explain(snapshot, answer, courses, constraints, request.top)
+    add_missed(snapshot, answer, search, request, constraints, obstacles)
     return answer
 
 
-def _open_and_blocked(
-    snapshot: Snapshot, constraints: Constraints, question: str
-) -> dict[str, list[Row]]:
-    """The rows of each course. Meanwhile another thread embeds the question, for the search."""
-    search, parts = snapshot.search(question), {"constraints": constraints.pattern}
-    tasks: list[Callable[[], Any]] = [
-        lambda: about_student(snapshot, constraints, "open-and-blocked", parts),
-        lambda: search.vector,
-    ]
-    courses: dict[str, list[Row]] = {}
-    for row in side_by_side(operator.call, tasks)[0]:
-        courses.setdefault(str(row[0]), []).append(row)
-    return courses
+def courses_in_scope(snapshot: Snapshot, request: Request) -> list[Course]:
+    """All those that meet the request's constraints, whatever its question."""
+    catalogue = catalogue_of(snapshot)
+    scope, _ = _scope(snapshot, Constraints.of(catalogue, request))
+    return catalogue.courses.among(map(node_named, compress(snapshot.index.courses, scope.courses)))
+
+
+def _scope(
+    snapshot: Snapshot, constraints: Constraints, meanwhile: Callable[[], Any] = object
+) -> tuple[Scope, dict[Node, list[Row]]]:
+    """The scope, and the obstacles of each blocked course. A student's rules leave a core free."""
+    if not constraints.person:
+        return filtered_scope(snapshot, constraints), {}
+    parts = {"constraints": constraints.pattern}
+    rules = partial(about_student, snapshot, constraints, "open-and-blocked", parts)
+    tasks: list[Callable[[], Any]] = [rules, meanwhile]
+    rows = side_by_side(operator.call, tasks)[0]
+    obstacles: dict[Node, list[Row]] = {}
+    for row in filter(operator.itemgetter("obstacle"), rows):
+        obstacles.setdefault(row[0], []).append(row)
+    open_ = frozenset(str(row[0]) for row in rows if not row["obstacle"])
+    return snapshot.index.scope(open_), obstacles
 
 
 def _one_to(count: int, name: str, *, least: int) -> list[Literal]:
@@ -114,37 +119,3 @@ def _one_to(count: int, name: str, *, least: int) -> list[Literal]:
 @cache
 def _integers(count: int) -> list[Literal]:
     return [Literal(number) for number in range(1, count + 1)]
-
-
-def _recommendation(
-    snapshot: Snapshot, search: Search, course: Course, rows: Sequence[Row]
-) -> Recommendation:
-    rank, _, _, score, global_evidence, ranked_evidence, coverage, unsupported, *_ = rows[0]
-    return Recommendation(
-        course=course,
-        rank=int(rank.value),
-        score=float(score.value),
-        global_evidence=float(global_evidence.value),
-        ranked_evidence=float(ranked_evidence.value),
-        lesson_coverage=float(coverage.value),
-        to_check=list(course.conditions),
-        from_description=unsupported.value == "true",
-        evidence=[_evidence(snapshot, search, row) for row in rows if row["chunk"] is not None],
-    )
-
-
-def _evidence(snapshot: Snapshot, search: Search, row: Row) -> Evidence:
-    chunk, dataset = row["chunk"], snapshot.dataset
-    excerpt = snapshot.index.excerpt(search.rows[str(chunk)]) or next(
-        excerpts.from_graph(dataset, dataset.subjects(RG.hasChunk, chunk)[0], [chunk])
-    )
-    return Evidence(
-        text=excerpt.text,
-        start=excerpt.start,
-        end=excerpt.end,
-        url=video_link(excerpt.video, excerpt.start),
-        similarity=float(row["similarity"].value),
-        lesson=excerpt.lesson,
-        lesson_iri=excerpt.lesson_iri,
-        iri=chunk.value,
-    )

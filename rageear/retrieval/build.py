@@ -8,28 +8,23 @@ are few segments, and a large one is rewritten only after changes of its own siz
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rageear.progress import track
 from rageear.rdf.vocabulary import RDF, RDFS, RG, Node, node_named
-from rageear.retrieval import calibrate
-from rageear.retrieval.arrays import Vectors, load_array
+from rageear.retrieval.directory import Directory
 from rageear.retrieval.embedder import Embedder
 from rageear.retrieval.excerpts import from_graph, write_excerpts
 from rageear.retrieval.index import Index, Layout
 from rageear.retrieval.lexicon import write_postings
 from rageear.retrieval.segment import Rows, Segment, text_keys
-from rageear.retrieval.touched import Touched
+from rageear.retrieval.touched import DIRECTORY, Touched
 from rageear.store.dataset import Dataset
 from rageear.store.disk import link_tree
-
-if TYPE_CHECKING:
-    from rageear.encoding.encoder import Encoder
 
 _SMALL = 512
 """A segment up to this size is always merged into the new one."""
@@ -41,18 +36,14 @@ def build_index(
     old: Index | None,
     touched: Touched,
     embedder: Embedder,
-    encoder: Callable[[], Encoder],
 ) -> Layout:
     """Write to ``folder`` the index of the public graph, sharing what it can with ``old``."""
     folder.mkdir()
     before = old.layout if old else Layout()
     layout = Layout()
-    probes = load_array(old.folder / "probes.npy") if old else np.empty(0, np.float32)
-    if touched and not probes.size:  # until then, the store may have no model
-        probes = calibrate.probe_vectors(encoder())
     fresh = _share_segments(folder, dataset, old, touched.lessons, layout)
     if fresh:
-        _write_segment(folder, dataset, fresh, embedder, probes, layout)
+        _write_segment(folder, dataset, fresh, embedder, layout)
 
     lessons_of = dict(before.courses)
     texts: dict[str, str] = {}
@@ -72,7 +63,10 @@ def build_index(
     np.save(folder / "course-keys.npy", keys[order])
     np.save(folder / "course-vectors.npy", vectors[order])
     layout.save(folder)
-    calibrate.write_calibration(folder, layout, probes)
+    if old and not touched.directory and (old.folder / DIRECTORY).is_dir():
+        link_tree(old.folder / DIRECTORY, folder / DIRECTORY)
+    else:
+        Directory.of(dataset, list(layout.courses)).save(folder / DIRECTORY)
     return layout
 
 
@@ -116,7 +110,6 @@ def _write_segment(
     dataset: Dataset,
     lessons: dict[str, dict[str, str]],
     embedder: Embedder,
-    probes: Vectors,
     layout: Layout,
 ) -> None:
     names: list[str] = []
@@ -140,7 +133,6 @@ def _write_segment(
         for name, chunks in track(lessons.items(), len(lessons), "Copying excerpts")
     )
     write_excerpts(segment.folder, chain.from_iterable(excerpts))
-    calibrate.write_probe_scores(segment, probes)
     layout.segments.append(segment.folder.name)
 
 

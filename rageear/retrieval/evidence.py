@@ -10,6 +10,8 @@ import numpy as np
 from rageear.ranking.aggregate import Floats, Indices
 from rageear.retrieval.scoring import Ranking
 
+_WORD_WEIGHT = 0.5
+
 
 class EvidencePicker:
     """Picks chunks for one ranking. If no course is ranked, there is no evidence at all."""
@@ -34,10 +36,12 @@ class EvidencePicker:
         if course not in self._of_courses:
             positions, courses = self._hits_by_course
             own = positions[courses == course]
-            if self._ranking.method == "hybrid" and not len(own):
-                self._of_courses[course] = self._found_by_words(course)
-            else:
+            if self._ranking.method != "hybrid":
                 self._of_courses[course] = self._hits.rows[own], self._hits.similarities[own]
+            else:
+                self._of_courses[course] = (
+                    self._with_words(own) if len(own) else self._found_by_words(course)
+                )
         return self._chunk_at(*self._of_courses[course], n)
 
     def similarity(self, chunk: str, lessons: Callable[[], Iterable[str]]) -> float | None:
@@ -61,9 +65,17 @@ class EvidencePicker:
     def _hits_by_course(self) -> tuple[Indices, Indices]:
         return self._index.membership.course_pairs(self._hits.lessons)
 
+    def _with_words(self, positions: Indices) -> tuple[Indices, Floats]:
+        """These hits, with those ahead whose lessons also use the question's words."""
+        hits, question = self._hits, self._hits.question
+        shares = question.word_match.lesson_shares[hits.lessons[positions]]
+        merit = hits.similarities[positions] / question.reference.unit + _WORD_WEIGHT * shares
+        positions = positions[np.argsort(-merit, kind="stable")]
+        return hits.rows[positions], hits.similarities[positions]
+
     def _found_by_words(self, course: int) -> tuple[Indices, Floats]:
         """The chunks of the course's lesson that best matches the exact words."""
-        membership, matches = self._index.membership, self._hits.question.matches
+        membership, matches = self._index.membership, self._hits.question.word_match.lesson_scores
         lessons = membership.lessons[membership.courses == course]
         lessons = lessons[lessons < len(matches)]
         if not len(lessons):

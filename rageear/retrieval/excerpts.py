@@ -29,6 +29,7 @@ class Excerpt(NamedTuple):
     lesson: str
     lesson_iri: str
     video: str | None
+    cues: str = ""
 
 
 def from_graph(dataset: Dataset, lesson: Node, chunks: Iterable[Node]) -> Iterator[Excerpt]:
@@ -38,7 +39,8 @@ def from_graph(dataset: Dataset, lesson: Node, chunks: Iterable[Node]) -> Iterat
         stated: dict[Any, Any] = {quad.predicate: quad.object for quad in dataset.match(chunk)}
         start, end = (float(stated[p].value) if p in stated else None for p in (RG.start, RG.end))
         end = None if start is None else end
-        yield Excerpt(stated[RG.text].value, start, end, title, lesson.value, video)
+        cues = stated[RG.cueTimes].value if RG.cueTimes in stated else ""
+        yield Excerpt(stated[RG.text].value, start, end, title, lesson.value, video, cues)
 
 
 def write_excerpts(folder: Path, excerpts: Iterable[Excerpt]) -> None:

@@ -4,29 +4,25 @@ from __future__ import annotations
 
 import json
 from bisect import bisect_right
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, compress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rageear.ranking import hybrid
-from rageear.ranking.aggregate import Floats, Indices, Membership
-from rageear.ranking.weak import Calibration
+from rageear.ranking.aggregate import Floats, Indices, Mask, Membership
 from rageear.retrieval.arrays import TextKeys, Vectors, damaged, load_array
+from rageear.retrieval.directory import Directory
 from rageear.retrieval.excerpts import Excerpt
 from rageear.retrieval.lexicon import Lexicon
-from rageear.retrieval.question import Question
 from rageear.retrieval.segment import Segment
+from rageear.retrieval.touched import DIRECTORY
+from rageear.store.dataset import Dataset
 
-if TYPE_CHECKING:
-    from rageear.encoding.encoder import Encoder
-
-Mask = NDArray[np.bool_]
+_SAMPLED_LESSONS = 128
 
 
 @dataclass
@@ -53,9 +49,12 @@ class Layout:
 class Index:
     """Rows are numbered through all segments; courses and lessons are numbered from 0 too."""
 
-    def __init__(self, folder: Path, layout: Layout | None = None) -> None:
+    def __init__(
+        self, folder: Path, layout: Layout | None = None, directory: Directory | None = None
+    ) -> None:
         self.folder = folder
         self.layout = layout or Layout.load(folder)
+        self._directory = directory
         self.segments = [Segment(folder / name) for name in self.layout.segments]
         self.offsets = [0, *accumulate(map(len, self.segments))]
         self.courses = list(self.layout.courses)
@@ -63,7 +62,17 @@ class Index:
         self.course_vectors: Vectors = load_array(folder / "course-vectors.npy")
         self.course_keys: TextKeys = load_array(folder / "course-keys.npy")
         self.scope = lru_cache(maxsize=32)(self._scope)
-        self._last_question: Question | None = None
+
+    def with_directory(self, dataset: Dataset) -> Index:
+        """Formats 1 and 2 have no directory, so theirs is read from the graph, once."""
+        if not self._directory and not (self.folder / DIRECTORY).is_dir():
+            self._directory = Directory.of(dataset, self.courses)
+        return self
+
+    @property
+    def directory(self) -> Directory:
+        self._directory = self._directory or Directory.load(self.folder / DIRECTORY)
+        return self._directory
 
     @cached_property
     def lesson_numbers(self) -> dict[str, int]:
@@ -95,26 +104,43 @@ class Index:
         return Lexicon(self.segments, self.slots)
 
     @cached_property
-    def calibration(self) -> Calibration:
-        return Calibration(*load_array(self.folder / "calibration.npy").tolist())
-
-    @cached_property
     def transcribed(self) -> Mask:
         """Whether each course has chunks."""
         return self._chunk_counts > 0
 
     @cached_property
+    def chunk_count(self) -> int:
+        return int(np.diff(self.spans).sum())
+
+    @cached_property
     def length_signal(self) -> Floats:
         return hybrid.length_signal(self._chunk_counts)
 
-    def question(self, text: str, encoder: Callable[[], Encoder]) -> Question:
-        """The last question is reused if the text is the same, as one request may search twice."""
-        last = self._last_question
-        if last is None or last.text != text:
-            last = self._last_question = Question(
-                text, encoder, lambda: self.lexicon, self.course_vectors, self.membership
-            )
-        return last
+    @cached_property
+    def usual_chunk(self) -> Vectors:
+        """The mean of some chunks from all over the catalogue."""
+        spans = self.spans[:: len(self.spans) // _SAMPLED_LESSONS + 1]
+        return self.mean_vector(spans.sum(axis=1) // 2)
+
+    def mean_vector(self, rows: Indices) -> Vectors:
+        places = map(self._locate, rows.tolist())
+        return np.asarray(np.mean([segment.vectors[row] for segment, row in places], axis=0))
+
+    def frequencies(self, terms: Sequence[str]) -> Indices:
+        """For each term, how many lessons, headings and descriptions use it."""
+        written = self.directory.headings, self.directory.descriptions
+        # A segment may have a term only in lessons that are dead, so the few found are counted.
+        listed = np.any([postings.has(terms) for postings in (*written, *self.lexicon.postings)], 0)
+        found = list(compress(terms, listed))
+        counts = self.lexicon.counts(found), *(postings.counts(found) for postings in written)
+        frequencies = np.zeros(len(terms), np.intp)
+        frequencies[listed] = sum(np.count_nonzero(each, axis=1) for each in counts)
+        return frequencies
+
+    def with_lessons(self, kept: Container[str]) -> Index:
+        """As if only these lessons had transcripts."""
+        lessons = {name: place for name, place in self.layout.lessons.items() if name in kept}
+        return Index(self.folder, replace(self.layout, lessons=lessons), self.directory)
 
     def lesson_vectors(self, lesson: int) -> Vectors:
         start, stop = self.spans[lesson].tolist()
@@ -148,6 +174,8 @@ class Index:
 
     def _scope(self, courses: frozenset[str] | None) -> Scope:
         """The scope of the given courses, or of all. Other nodes among them are ignored."""
+        if courses is not None and courses.issuperset(self.courses):
+            return self.scope(None)
         chosen = np.full(len(self.courses), courses is None)
         chosen[[n for n in map(self.course_numbers.get, courses or ()) if n is not None]] = True
         lessons = np.zeros(self.membership.lesson_count, dtype=bool)

@@ -1,4 +1,4 @@
-"""A question's vector and word matches, which depend on neither the scope nor the method."""
+"""A text's vector and word matches, which depend on neither the scope nor the method."""
 
 from __future__ import annotations
 
@@ -8,38 +8,31 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rageear.ranking import hybrid, words
-from rageear.ranking.aggregate import Floats, Membership
+from rageear.ranking import word_match, words
+from rageear.ranking.aggregate import Floats
+from rageear.retrieval.arrays import Vectors
+from rageear.retrieval.index import Index
+from rageear.retrieval.reference import Reference, reference_of
 
 if TYPE_CHECKING:
     from rageear.encoding.encoder import Encoder
-    from rageear.retrieval.arrays import Vectors
-    from rageear.retrieval.lexicon import Lexicon
 
 
 class Question:
-    """Searches for the same text share one question, so a second scope costs only its retrieval.
+    """``encoder`` is slow to open, so it is called only when needed."""
 
-    ``encoder`` and ``lexicon`` are slow to open, so they are called only when needed.
-    """
-
-    def __init__(
-        self,
-        text: str,
-        encoder: Callable[[], Encoder],
-        lexicon: Callable[[], Lexicon],
-        course_vectors: Vectors,
-        membership: Membership,
-    ) -> None:
+    def __init__(self, text: str, index: Index, encoder: Callable[[], Encoder]) -> None:
         self.text = text
-        self._encoder = encoder
-        self._lexicon = lexicon
-        self._course_vectors = course_vectors
-        self._membership = membership
+        self.index = index
+        self.encoder = encoder
 
     @cached_property
     def vector(self) -> Vectors:
-        return self._encoder().question(self.text)
+        return self.encoder().question(self.text)
+
+    @cached_property
+    def reference(self) -> Reference:
+        return reference_of(self.encoder())
 
     @cached_property
     def smoothing(self) -> int:
@@ -48,14 +41,32 @@ class Question:
     @cached_property
     def descriptions(self) -> Floats:
         """The question's similarity with each course's title and description."""
-        similarities: Vectors = np.vecdot(self._course_vectors, self.vector)
+        similarities: Vectors = np.vecdot(self.index.course_vectors, self.vector)
         return similarities.astype(np.float64)
 
-    @cached_property
-    def matches(self) -> Floats:
-        """How well each lesson with chunks matches the question's exact words."""
-        return self._lexicon().matches(words.question_terms(self.text))
+    def description_leads(self, shift: Vectors | float = 0) -> Floats:
+        """The same, beyond the other descriptions, and with ``shift`` added to the question.
+
+        Some descriptions are near to every question, so the usual question is taken away first.
+        Bare titles are near to any short one, so what goes with brevity is taken away too.
+        """
+        vector = self.vector + shift - self.reference.mean_question
+        leads = np.vecdot(self.index.course_vectors, vector).astype(np.float64)
+        brevity = self.index.directory.brevity
+        expected = leads.mean() + brevity * np.vecdot(brevity, leads)
+        return np.asarray((leads - expected) / self.reference.unit)
 
     @cached_property
-    def word_signal(self) -> Floats:
-        return hybrid.word_signal(self.matches, self._membership)
+    def words(self) -> dict[str, str]:
+        """For each term that counts, a word of the question that has it."""
+        return {term: word for word, term in words.question_words(self.text).items()}
+
+    @cached_property
+    def word_match(self) -> word_match.WordMatch:
+        index, terms = self.index, list(self.words)
+        directory, lexicon = index.directory, index.lexicon
+        return word_match.WordMatch(
+            word_match.Counts(lexicon.counts(terms), lexicon.lengths),
+            word_match.Counts(directory.headings.counts(terms), directory.headings.lengths),
+            word_match.Counts(directory.descriptions.counts(terms), directory.descriptions.lengths),
+        )

@@ -9,15 +9,17 @@ import numpy as np
 
 from rageear import suggestions
 from rageear.errors import QueryError
-from rageear.ranking import aggregate, hybrid
+from rageear.ranking import aggregate
 from rageear.ranking.aggregate import Factors, Floats, Indices
+from rageear.ranking.hybrid import Signals
 from rageear.retrieval.hits import Hits
+from rageear.retrieval.matches import Matches
 
 DEFAULT_METHOD = "hybrid"
 """What ``recommend`` uses. ``rgf:search`` uses the paper's method unless told otherwise."""
 
 METHODS: dict[str, Callable[[Ranking], Floats]] = {
-    "hybrid": lambda ranking: ranking.hybrid_scores(hybrid.Weights()),
+    "hybrid": lambda ranking: ranking.matches.scores(ranking.hits),
     "ragear": lambda ranking: ranking.factors.product(),
     "sump": lambda ranking: ranking.factors.global_evidence,
     "metadata": lambda ranking: ranking.hits.question.descriptions,
@@ -32,7 +34,8 @@ def check_method(method: str) -> None:
 class Ranking:
     """The courses' scores and order. A course is given by its number in the index."""
 
-    def __init__(self, hits: Hits, method: str, smoothing: float) -> None:
+    def __init__(self, matches: Matches, hits: Hits, method: str, smoothing: float) -> None:
+        self.matches: Matches = matches
         self.hits: Hits = hits
         self.method = method
         self._index = hits.index
@@ -49,42 +52,35 @@ class Ranking:
 
     @cached_property
     def order(self) -> Indices:
-        """The ranked courses, best first."""
-        return aggregate.best_first(self.scores)
+        """The ranked courses, best first. Of those that share a place, only the best."""
+        order = aggregate.best_first(self.scores)
+        return order[np.sort(np.unique(self._places[order], return_index=True)[1])]
 
     @cached_property
     def ranks(self) -> Indices:
         """The rank of each course, from 1. A course that is not ranked has 0."""
         ranks = np.zeros(len(self.scores), np.intp)
-        ranks[self.order] = np.arange(1, len(self.order) + 1)
-        return ranks
+        ranks[self._places[self.order]] = np.arange(1, len(self.order) + 1)
+        return np.asarray(ranks[self._places] * (self.scores > 0))
 
     @cached_property
     def factors(self) -> Factors:
         hits, membership = self.hits, self._index.membership
         return aggregate.factors(hits.similarities, hits.lessons, membership, self._smoothing)
 
-    def hybrid_scores(self, weights: hybrid.Weights) -> Floats:
-        """A course is ranked if it has a retrieved chunk, a word in common or no transcript."""
-        signals, transcribed = self._signals, self._index.transcribed
-        ranked = self.hits.scope.courses & ((signals.passages + signals.words > 0) | ~transcribed)
-        return hybrid.shares(
-            signals.weighted(weights), ranked.nonzero()[0], (ranked & transcribed).nonzero()[0]
-        )
+    def equivalents(self, course: int) -> list[int]:
+        """The other courses in scope that share its place."""
+        same = (self._places == self._places[course]) & (self.scores > 0)
+        return [other for other in same.nonzero()[0].tolist() if other != course]
 
     def explain(self, course: int) -> dict[str, float]:
-        """The parts of a course's ``hybrid`` score: logarithms, whose sum orders the courses."""
-        parts = vars(self._signals.weighted(hybrid.Weights()))
-        names = parts if self._index.transcribed[course] else ["description"]
-        return {name: float(parts[name][course]) for name in names}
+        """The parts of a course's ``hybrid`` score, as logarithms."""
+        parts = zip(Signals._fields, self.matches.parts(self.hits)[:, course].tolist(), strict=True)
+        shown = Signals._fields if self._index.transcribed[course] else ("description", "catalogue")
+        return {name: value for name, value in parts if name in shown}
 
     @cached_property
-    def _signals(self) -> hybrid.Signals:
-        hits, index = self.hits, self._index
-        spread, descriptions = index.calibration.spread, hits.question.descriptions
-        return hybrid.Signals(
-            hybrid.passage_signal(hits.similarities / spread, hits.lessons, index.membership),
-            hits.question.word_signal,
-            (descriptions - descriptions.mean()) / spread,
-            index.length_signal,
-        )
+    def _places(self) -> Indices:
+        """Courses with the same number here share a place."""
+        index = self._index
+        return index.directory.groups if self.method == "hybrid" else np.arange(len(index.courses))

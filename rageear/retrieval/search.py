@@ -1,24 +1,23 @@
 """A search for one question in one scope, as the rest of the product uses it.
 
 The work is done in four modules: ``hits`` retrieves chunks, ``scoring`` ranks courses, ``evidence``
-picks the chunks to show, and ``matches`` judges the result. Each runs only when it is needed.
+picks the chunks to show, and ``matches`` judges the courses. Each runs only when it is needed.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rageear import settings
 from rageear.errors import QueryError
 from rageear.ranking.aggregate import Factors, Floats, Indices
-from rageear.ranking.hybrid import Weights
 from rageear.retrieval.arrays import Vectors
 from rageear.retrieval.evidence import EvidencePicker
-from rageear.retrieval.hits import Hits
+from rageear.retrieval.hits import CHUNKS
 from rageear.retrieval.index import Index, Scope
-from rageear.retrieval.matches import is_weak_match
+from rageear.retrieval.matches import Matches
+from rageear.retrieval.question import Question
 from rageear.retrieval.scoring import DEFAULT_METHOD, METHODS, Ranking, check_method
 
 if TYPE_CHECKING:
@@ -26,13 +25,16 @@ if TYPE_CHECKING:
 
 __all__ = ["CHUNKS", "DEFAULT_METHOD", "METHODS", "Search", "check_method", "check_question"]
 
-CHUNKS = 200
-
 
 def check_question(question: str) -> None:
     settings.check("max_question_characters", len(question), "The length of the question")
     if not question.strip():
         raise QueryError("The question is empty. Say what you would like to learn.")
+
+
+def matches_for(question: str, index: Index, encoder: Callable[[], Encoder]) -> Matches:
+    check_question(question)
+    return Matches(Question(question.strip(), index, encoder))
 
 
 class Search:
@@ -43,26 +45,26 @@ class Search:
 
     def __init__(
         self,
-        index: Index,
-        encoder: Callable[[], Encoder],
-        question: str,
+        matches: Matches,
         scope: Scope | None = None,
         *,
         method: str = "ragear",
         chunks: int = CHUNKS,
         smoothing: float | None = None,
     ) -> None:
-        check_question(question)
         check_method(method)
         settings.check("max_chunks", chunks, 'The option "chunks"')
-        self.index: Index = index
-        self.scope = scope or index.scope(None)
+        self.matches = matches
+        self.index: Index = matches.index
+        self.scope = scope or self.index.scope(None)
         self.method = method
         self.chunks = chunks
-        self.question = index.question(question.strip(), encoder)
+        self.question = (
+            matches.meant if method == "hybrid" and self.index.courses else matches.asked
+        )
         smoothing = self.question.smoothing if smoothing is None else smoothing
-        self._hits = Hits(index, self.question, self.scope, chunks)
-        self._ranking = Ranking(self._hits, method, smoothing)
+        self._hits = matches.hits(self.question, self.scope, chunks)
+        self._ranking = Ranking(matches, self._hits, method, smoothing)
         self._evidence = EvidencePicker(self._ranking)
 
     @property
@@ -86,9 +88,6 @@ class Search:
     def rows(self) -> dict[str, int]:
         """The row of each chunk that :meth:`chunk` or :meth:`evidence` has returned."""
         return self._evidence.rows
-
-    def hybrid_scores(self, weights: Weights) -> Floats:
-        return self._ranking.hybrid_scores(weights)
 
     def course(self, n: int) -> str | None:
         order = self._ranking.order
@@ -126,13 +125,21 @@ class Search:
         """The rank of the lesson's best chunk."""
         return self._evidence.best_ranks.get(self.index.lesson_numbers.get(lesson, -1))
 
-    def weak_match(self) -> bool:
-        """Whether nothing in scope matches the question well."""
-        return self._weak
+    def equivalents(self, course: str) -> list[str]:
+        """The other courses that share a course's place."""
+        number = self._ranked(course)
+        others = [] if number is None else self._ranking.equivalents(number)
+        return [self.index.courses[other] for other in others]
 
-    @cached_property
-    def _weak(self) -> bool:
-        return is_weak_match(self._ranking)
+    def good_match(self, course: str) -> bool:
+        """Whether it is in scope and teaches what was asked, whatever the method makes of it."""
+        number = self.index.course_numbers.get(course)
+        return number is not None and bool(self.scope.courses[number] and self.matches.good[number])
+
+    def weak_match(self) -> bool:
+        """Whether the method ranks no good match."""
+        scores = self._ranking.scores
+        return not (scores.any() and scores[self.matches.good].any())
 
     def _ranked(self, course: str) -> int | None:
         """The course's number, if it has a score."""

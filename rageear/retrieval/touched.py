@@ -6,13 +6,20 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from rageear.rdf.vocabulary import RDF, RDFS, RG, Node
+from rageear.rdf.vocabulary import RDF, RDFS, RG, SKOS, Node
 from rageear.store.dataset import Dataset
 from rageear.store.editing import Changes
 
-_OF_CHUNKS = {RG.text, RG.start, RG.end}
+DIRECTORY = "directory"
+"""The folder of an index that holds the courses' names and words."""
+
+_OF_CHUNKS = {RG.text, RG.start, RG.end, RG.cueTimes}
 _OF_LESSONS = {RDFS.label, RG.video}
 _OF_COURSES = {RDFS.label, RG.description, RG.hasLesson}
+_NAMING = {
+    *(RG.code, RG.description, RG.discipline, RG.instructor, RG.language, RG.equivalentTo),
+    *(SKOS.prefLabel, SKOS.altLabel, SKOS.broader),
+}
 _INDEXED = {RG.hasChunk, *_OF_CHUNKS, *_OF_LESSONS, *_OF_COURSES}
 
 
@@ -20,14 +27,18 @@ _INDEXED = {RG.hasChunk, *_OF_CHUNKS, *_OF_LESSONS, *_OF_COURSES}
 class Touched:
     courses: set[Node] = field(default_factory=set)
     lessons: set[Node] = field(default_factory=set)
+    directory: bool = False
 
     def __bool__(self) -> bool:
+        """Whether anything may have to be embedded."""
         return bool(self.courses or self.lessons)
 
     @classmethod
     def everything(cls, dataset: Dataset) -> Touched:
         lessons = dataset.select("SELECT DISTINCT ?lesson { ?lesson rg:hasChunk [] }")
-        return cls(set(dataset.subjects(RDF.type, RG.Course)), {row[0] for row in lessons})
+        return cls(
+            set(dataset.subjects(RDF.type, RG.Course)), {row[0] for row in lessons}, directory=True
+        )
 
     @classmethod
     def by(cls, changes: Changes, dataset: Dataset) -> Touched:
@@ -35,6 +46,7 @@ class Touched:
         touched, linked = cls(), set()
         for quad in changes:
             predicate = quad.predicate
+            touched.directory |= predicate in _NAMING
             if predicate in _INDEXED:
                 subjects[predicate].add(quad.subject)
                 if predicate == RG.hasChunk:
@@ -48,6 +60,10 @@ class Touched:
         touched.lessons = subjects[RG.hasChunk].union(
             *(dataset.subjects(RG.hasChunk, chunk) for chunk in chunks - linked),
             (node for node in lessons if dataset.has(node, RG.hasChunk, None)),
+        )
+        touched.directory |= bool(touched.courses) or any(
+            dataset.has(node, RDF.type, RG.Course) or dataset.has(node, RDF.type, SKOS.Concept)
+            for node in subjects[RDFS.label] - touched.lessons
         )
         touched.courses |= {node for node in courses if dataset.has(node, RDF.type, RG.Course)}
         return touched

@@ -31,7 +31,7 @@ def new_index(versions: Versions, draft: Draft, touched: Touched, folder: Path) 
     old = draft.base.index if draft.base and not draft.rebuild_index else None
     known = _vectors_of(old) if old else intact_vectors(versions, fingerprint)
     with closing(Embedder(versions.root, fingerprint, embed, known)) as embedder:
-        layout = build_index(folder, draft.dataset, old, touched, embedder, draft.encoder)
+        layout = build_index(folder, draft.dataset, old, touched, embedder)
         counts = {
             "courses": len(layout.courses),
             "lessons": len(set().union(*layout.courses.values())),

@@ -11,7 +11,7 @@ from pathlib import Path
 from rageear.curriculum.rules import RULE_PROPERTIES
 from rageear.errors import InvalidData, Problem
 from rageear.rdf.vocabulary import MANAGED_GRAPHS
-from rageear.retrieval.touched import Touched
+from rageear.retrieval.touched import DIRECTORY, Touched
 from rageear.snapshot import Snapshot, damaged_graph
 from rageear.store import checksums
 from rageear.store.checksums import Checksums
@@ -139,8 +139,13 @@ def _touched(draft: Draft) -> Touched:
 def _index(
     versions: Versions, draft: Draft, touched: Touched, folder: Path
 ) -> AbstractContextManager[int]:
-    if draft.base and not (touched or draft.rebuild_index):
-        link_tree(draft.base.version.folder / "index", folder)
+    old = draft.base.version.folder / "index" if draft.base else None
+    if (
+        old
+        and (old / DIRECTORY).is_dir()
+        and not (touched or touched.directory or draft.rebuild_index)
+    ):
+        link_tree(old, folder)
         return nullcontext(0)
     from rageear.writing.indexing import new_index  # NumPy alone would double a small write's time
 

@@ -25,7 +25,7 @@ def test_the_demo_stays_out_of_a_store_with_other_data(empty, command):
 
 
 def test_recommend_shows_factors_passages_and_the_query(demo, command):
-    result = command(demo, "recommend", "Roman emperors", "--top", 1, "--show-query")
+    result = command(demo, "recommend", "Roman emperors", "--method=ragear", "--show-query")
 
     for expected in ("rgf:search(", "1. HI150", "lesson coverage", "hi150/", ".mp4#t="):
         assert expected in result.stdout

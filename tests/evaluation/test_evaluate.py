@@ -102,3 +102,21 @@ def test_other_commands_do_not_load_the_evaluation_libraries():
     code = "import sys, rageear.cli, rageear.api; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"ir_measures", "matplotlib", "scipy"}.isdisjoint(loaded)
+
+
+def test_good_matches_are_measured(evaluate, study):
+    (study / "questions.tsv").write_text(
+        "a-1\tAugustus\na-2\tDNA\nnone-1\tpastry recipes\nnone-2\teigenvalues\n"
+        "lookup-1\tcs 220\nlookup-2\tcs 201\n"
+    )
+    (study / "qrels.txt").write_text(
+        "a-1 0 HI150 3\na-2 0 EN210 3\nlookup-1 0 CS220 3\nlookup-2 0 CS101 3\n"
+    )
+    found = json.loads(evaluate("--format", "json").stdout)["matching"]
+    half = {"count": 1, "of": 2}
+    assert found["real_not_flagged"] == {"count": 2, "of": 2}
+    assert found["uncovered_flagged"] == found["flagged_without_relevant"] == half
+    assert found["relevant_among_good"] == found["lookups_first"] == half
+    assert 0.5 <= found["ndcg"] < 1
+    assert found["ndcg_gain_partly_recorded"] is not None
+    assert "Look-ups with the right course first" in evaluate().stdout

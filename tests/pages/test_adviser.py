@@ -57,7 +57,7 @@ def test_an_adviser_finds_a_student_by_name_or_id(visit, sign_in):
 def test_an_adviser_sees_recommendations_and_progress(visit, sign_in, campus):
     sign_in()
     page = visit("/", q=LEARNING, student="S2")
-    assert codes(page) == [course.code for course in campus.recommend(LEARNING, student="S2")]
+    assert codes(page) == [c.code for c in campus.recommend(LEARNING, student="S2") if c.good_match]
     compulsory = page.select_one(".part")
     assert "19.5 of 34.5 required credits earned, and 7.5 under way" in words(compulsory)
     standing = dict(zip(texts(page, ".part .code"), texts(page, ".part .badge"), strict=True))

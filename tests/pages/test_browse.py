@@ -36,7 +36,7 @@ def test_markup_stays_text_and_no_link_runs_a_script(client, address):
     )
     policy = response.headers["Content-Security-Policy"]
     assert "default-src 'none'" in policy
-    assert ("script-src" in policy) == bool(page.select("#console"))
+    assert ("script-src" in policy) == bool(page.select("#console, script[src*=search]"))
 
 
 def test_a_course_lists_its_lessons_in_order(visit):

@@ -9,7 +9,7 @@ import pytest
 
 from rageear.endpoint.pages.console import YASGUI
 
-from ..endpoint.servers import ADVISER_TOKEN, TOKEN, running
+from ..endpoint.servers import ADVISER_TOKEN, TOKEN, eventually, running
 from .helpers import BEES, LEARNING
 
 playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
@@ -19,6 +19,7 @@ expect.set_options(timeout=30_000)
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 MODULES = Path(__file__).parent / "node_modules"
 EDITOR_FILES = {YASGUI["script"]["src"], YASGUI["link"]["href"]}
+NOWHERE_ELSE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 900}
 
 pytestmark = [
@@ -36,9 +37,8 @@ def site(campus, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    nowhere_else = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=[nowhere_else])
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=[NOWHERE_ELSE])
 
 
 @pytest.fixture
@@ -107,7 +107,9 @@ def test_a_student_searches_and_filters_without_scripts_or_other_hosts(tab, camp
     page.goto("/")
     page.get_by_label("What do you want to learn?").fill(LEARNING)
     page.get_by_role("button", name="Find courses").click()
-    expect(codes(page)).to_have_text([course.code for course in campus.recommend(LEARNING)])
+    expect(codes(page)).to_have_text(
+        [course.code for course in campus.recommend(LEARNING) if course.good_match]
+    )
 
     page.get_by_text("Filters", exact=True).click()
     page.get_by_label("Computing").check()
@@ -133,8 +135,8 @@ def test_a_passage_leads_to_its_transcript_and_to_its_second_of_video(tab, campu
     expect(page.locator(":target p")).to_have_text(passage.text)
     page.go_back()
     page.locator(".watch").first.click()
-    expect(page).to_have_url(passage.url)
-    assert passage.url.endswith(f".mp4#t={int(passage.start)}")
+    expect(page).to_have_url(passage.quote_url)
+    assert passage.quote_url.endswith(f".mp4#t={int(passage.quote_start)}")
     assert "referer" not in page.outside[0].headers
 
 
@@ -147,7 +149,7 @@ def test_an_adviser_signs_in_picks_a_student_and_runs_their_query(tab, campus):
     page.get_by_label("What does the student want to learn?").fill(LEARNING)
     page.keyboard.press("Enter")
     answer = campus.recommend(LEARNING, student="S2")
-    expect(codes(page)).to_have_text([course.code for course in answer])
+    expect(codes(page)).to_have_text([course.code for course in answer if course.good_match])
 
     page.get_by_role("link", name="Show the SPARQL").click()
     run_in_editor(page)
@@ -217,7 +219,7 @@ def test_everything_is_reached_by_keyboard(tab):
     page.wait_for_url("**level=Master*")
     tab_to(page, page.locator(".why summary").first)
     page.keyboard.press("Enter")
-    expect(page.get_by_text("Lesson coverage").first).to_be_visible()
+    expect(page.get_by_text("Best passage").first).to_be_visible()
     tab_to(page, page.get_by_role("link", name="Show the SPARQL"))
     page.keyboard.press("Enter")
     expect(page.locator("#editor .CodeMirror")).to_be_visible()
@@ -278,3 +280,43 @@ def test_every_page_passes_axe_and_fits_the_screen(tab, scheme, viewport):
         expect(page.locator(shown).first).to_be_visible()
         check()
     assert not faults, "\n".join(map(str, faults))
+
+
+def test_a_negative_bound_in_a_closed_panel_does_not_block_the_search(tab):
+    page = tab()
+    page.goto("/")
+    page.get_by_text("Filters", exact=True).click()
+    page.get_by_label("At least").fill("-1")
+    page.get_by_text("Filters", exact=True).click()
+    page.get_by_label("What do you want to learn?").fill("ancient Rome")
+    page.get_by_role("button", name="Find courses").click()
+    expect(codes(page)).to_have_text(["HI150"])
+
+
+def test_a_time_is_large_enough_for_a_finger(tab):
+    page = tab(viewport=PHONE)
+    page.goto("/?q=Augustus")
+    assert page.locator(".watch").first.bounding_box()["height"] >= 44
+
+
+@pytest.mark.parametrize("kept_whole", [True, False])
+def test_after_going_back_the_ticks_are_those_of_the_results(browser, site, kept_whole):
+    """Playwright turns off the cache that keeps whole pages, and loses track of those."""
+    ignored = ["--disable-back-forward-cache"] * kept_whole
+    with browser.browser_type.launch(
+        executable_path=CHROMIUM, args=[NOWHERE_ELSE], ignore_default_args=ignored
+    ) as own:
+        page = own.new_page(base_url=site)
+        tools = page.context.new_cdp_session(page)
+
+        def evaluate(script):
+            return tools.send("Runtime.evaluate", {"expression": script})["result"].get("value")
+
+        page.goto("/?q=DNA")
+        page.get_by_text("Filters", exact=True).click()
+        page.get_by_label("Master").check()
+        page.get_by_role("button", name="Apply the filters").click()
+        page.wait_for_url("**level=Master**")
+        evaluate("history.back()")
+        back = "location.search == '?q=DNA' && document.readyState == 'complete'"
+        assert eventually(lambda: evaluate(f"{back} && !document.querySelector(':checked')"))

@@ -10,7 +10,9 @@ from .helpers import BEES_ALONE, LEARNING, codes, texts, words
     [{}, {"method": "ragear", "top": 7}, {"level": "Master"}, {"passed": "CS101,MA110,ST125"}],
 )
 def test_the_page_ranks_as_the_library_does(visit, campus, options):
-    expected = [course.code for course in campus.recommend(LEARNING, **options)]
+    expected = [
+        course.code for course in campus.recommend(LEARNING, **options) if course.good_match
+    ]
     assert expected
     assert codes(visit("/", q=LEARNING, **options)) == expected
 
@@ -25,12 +27,13 @@ def test_a_result_shows_its_facts_and_its_three_factors(visit, campus):
     ]
     factors = best.global_evidence, best.ranked_evidence, best.lesson_coverage
     assert texts(card, ".factors .figure") == [f"{factor:.3f}" for factor in factors]
-    assert f"{best.global_evidence:.0%} of all the evidence" in words(card)
+    assert " ".join(best.why) in words(card)
+    assert "Autumn" in texts(card, ".facts li")
 
 
 def test_only_the_papers_score_is_called_a_product(visit):
-    assert ", the product of" in words(visit("/", q=LEARNING, method="ragear"))
-    assert ", the product of" not in words(visit("/", q=LEARNING, method="sump"))
+    assert "the product of" in words(visit("/", q=LEARNING, method="ragear"))
+    assert "the product of" not in words(visit("/", q=LEARNING, method="sump"))
 
 
 def test_the_strip_raises_lessons_with_evidence_in_their_places(visit):
@@ -65,7 +68,7 @@ def test_passages_open_each_kind_of_video_at_their_second(visit):
 def test_a_course_without_passages_says_that_its_description_matched(visit):
     card = visit("/", q="Origami and paper folding", method="metadata").select_one(".match")
     assert "F1" in words(card.header)
-    assert "for its description" in words(card)
+    assert "You asked for it by its title." in words(card)
     assert not card.select(".strip, blockquote")
 
 
@@ -89,7 +92,7 @@ def test_a_weak_match_is_not_shown_as_a_confident_list(visit, campus):
 
 def test_an_empty_result_offers_the_search_without_filters(visit):
     page = visit("/", q=LEARNING, min_credits=100)
-    assert "No course matches within these limits" in words(page)
+    assert "This is taught, but not within these limits" in words(page)
     assert "Left out: 4 courses with no stated credits." in words(page)
     assert codes(visit(page.select_one(".notice a")["href"]))
 
@@ -122,11 +125,12 @@ def test_the_form_keeps_the_search_and_each_filter_can_be_removed(visit):
     assert texts(without, ".removable bdi") == ["At most 7.5 credits", "bachelor", "Passed MA110"]
 
 
-def test_more_courses_extends_the_list(visit):
-    first = visit("/", q=LEARNING)
+def test_more_courses_is_offered_only_while_there_are_more_good_matches(visit):
+    first = visit("/", q="computing")
     more = visit(first.find("a", string="More courses")["href"].partition("#")[0])
     assert codes(more)[:5] == codes(first)
     assert len(codes(more)) > 5
+    assert not more.find("a", string="More courses")
 
 
 def test_filters_and_examples_come_from_the_catalogue(visit, campus):
@@ -145,12 +149,74 @@ def test_a_large_catalogue_takes_typed_codes(visit, monkeypatch):
     assert field["value"] == "CS101, MA110"
 
 
-def test_a_hybrid_score_is_explained_by_its_own_parts(visit, campus):
-    answer = campus.recommend("eigenvalues", method="hybrid")
-    parts = answer.search.explain(f"<{answer[0].iri}>")
-    card = visit("/", q="eigenvalues", method="hybrid").select_one(".match")
-    assert texts(card, ".why strong") == [f"{value:+.1f}" for value in parts.values()]
-    assert "its lectures use your words the most" in words(card)
+def test_a_match_is_explained_in_words_and_the_rest_are_only_near(visit):
+    page = visit("/", q="Augustus")
+    assert codes(page) == ["HI150"]
+    assert "“Augustus” comes up in 2 of its 4 lessons." in words(page.select_one(".match"))
+    assert not page.select(".figure")
+    assert page.select_one(".watch")["href"].endswith("/hi150/02.mp4#t=65")
+    assert set(texts(page, "#nearest li p")) <= {
+        "Its lectures never mention “Augustus”.",
+        "Its description does not mention “Augustus”.",
+    }
+    assert "its video links lead to no recordings" in words(page)
+
+
+@pytest.mark.parametrize(
+    ("limits", "reason"),
+    [
+        ({"term": "Spring"}, "It runs in Autumn."),
+        ({"passed": "HI150,CS101"}, "You have passed it."),
+        ({"passed": "HI150", "max_credits": -1}, "It has 5 credits, and you have passed it."),
+        ({"student": "S2"}, "It is outside your plan."),
+    ],
+)
+def test_a_match_that_was_left_out_has_its_reason_and_a_link(visit, sign_in, limits, reason):
+    sign_in()
+    page = visit("/", q="ancient Rome", **limits)
+    (row,) = page.select("#left-out li")
+    assert (codes(page), reason in words(row)) == ([], True)
+    assert codes(visit(row.select_one("p a")["href"])) == ["HI150"]
+
+
+def test_a_blocked_match_is_not_called_no_match(visit):
+    page = visit("/", q="chatbots", beginner="true")
+    assert texts(page, ".blocked h3 .code") == ["AI420"]
+    assert "Nothing matches well" not in words(page)
+
+
+def test_a_course_that_a_pass_excludes_is_not_called_not_open_yet(visit):
+    page = visit("/", q="ST120", passed="ST125")
+    assert "It cannot be taken as well as ST125." in words(page.select_one("#left-out"))
+    assert "ST120" not in texts(page, ".blocked h3 .code")
+
+
+def test_the_search_without_filters_keeps_the_passes(visit):
+    page = visit("/", q="ancient Rome", term="Spring", passed="CS101", beginner="true")
+    assert texts(page, ".removable bdi") == ["Spring", "Passed CS101"]
+    assert not page.select("[name=beginner][checked]")
+    link = page.find("a", string="search without the filters")
+    assert texts(visit(link["href"]), ".removable bdi") == ["Passed CS101"]
+
+
+def test_suggested_topics_lead_out_of_a_dead_end(visit, sign_in):
+    sign_in()
+    links = visit("/", q="pastry recipes", level="Master", student="S2").select(".examples a")
+    assert links
+    for link in links:
+        assert "level=" not in link["href"]
+        assert "outside your plan" not in words(visit(link["href"]))
+
+
+def test_a_filter_without_a_question_lists_its_courses(visit):
+    assert texts(visit("/", discipline="Humanities"), "#listed .code") == ["HI150", "PH340"]
+
+
+def test_narrower_disciplines_stand_under_their_broader_one(visit):
+    labels = [box.parent for box in visit("/").select("[name=discipline]")]
+    listed = [(words(label).partition(" (")[0], label.get("class")) for label in labels]
+    start = listed.index(("Humanities", None))
+    assert listed[start + 1 : start + 3] == [("History", ["depth-1"]), ("Philosophy", ["depth-1"])]
 
 
 @pytest.mark.usefixtures("no_workers")

@@ -9,13 +9,12 @@ from rageear.ranking.aggregate import Membership
 TWO_COURSES = Membership([[0, 1], [2, 3]], 4)
 
 
-def signals(evidence, description):
-    nothing = np.zeros(len(evidence))
-    return hybrid.Signals(np.array(evidence, float), nothing, np.array(description, float), nothing)
+def terms(question):
+    return sorted(set(words.question_words(question).values()))
 
 
 def test_passages_count_by_their_margin_over_the_last_one():
-    found = hybrid.passage_signal(np.array([41.0, 40.5, 40]), np.array([0, 2, 1]), TWO_COURSES)
+    found = hybrid.passage_signal(np.array([10.25, 10.125, 10]), np.array([0, 2, 1]), TWO_COURSES)
     assert np.exp(found) == pytest.approx([1 + np.e**2 + 1, 1 + np.e])
 
 
@@ -26,7 +25,7 @@ def test_a_course_without_the_words_gets_nothing_for_its_many_lessons():
 
 def test_a_stray_mention_is_no_outstanding_match():
     lessons = Membership([[0], range(1, 2_000)], 2_000)
-    stray, taught = (np.eye(1, 2_000)[0] * score for score in (0.5, 6))
+    stray, taught = (np.eye(1, 2_000)[0] * score for score in (0.07, 0.8))
     assert hybrid.word_signal(stray, lessons)[0] < 0.2 * hybrid.word_signal(taught, lessons)[0]
 
 
@@ -35,24 +34,22 @@ def test_length_counts_against_a_course_but_a_stub_gains_little():
     assert large < small < stub < small + 1
 
 
-def test_a_course_without_transcripts_is_placed_by_its_description():
-    everyone, transcribed = np.arange(4), np.arange(3)
-    for description, rank in ((4.5, 1), (2.0, 2), (-1, 4)):
-        scores = hybrid.shares(signals([6, 3, 1, 0], [2, 1, 0, description]), everyone, transcribed)
-        assert (scores >= scores[3]).sum() == rank
+@pytest.mark.parametrize(
+    ("odds", "order"), [([5, 0, -3, 0], [0, 1, 2, 3]), ([-5, 0, 3, 0], [2, 3, 0, 1])]
+)
+def test_courses_with_and_without_transcripts_are_placed_by_the_odds_of_their_best(odds, order):
+    sums, recorded = np.array([9.0, 8, 2, 1]), np.array([True, True, False, False])
+    logarithms = hybrid.merged(sums, recorded, sums > 0, np.array(odds), hybrid.Weights())
+    assert np.argsort(-logarithms).tolist() == order
 
 
-logarithms = st.floats(-1e4, 1e4)
-
-
-@given(st.lists(st.tuples(logarithms, logarithms, st.booleans(), st.booleans()), min_size=1))
-def test_ranked_courses_share_a_score_of_one_and_none_gets_zero(courses):
-    evidence, description, ranked, transcribed = map(np.array, zip(*courses, strict=True))
-    scores = hybrid.shares(
-        signals(evidence, description), np.flatnonzero(ranked), np.flatnonzero(ranked & transcribed)
-    )
+@given(st.lists(st.tuples(st.floats(-200, 200), st.booleans(), st.booleans()), min_size=1))
+def test_ranked_courses_share_a_score_of_one_and_the_chosen_come_first(courses):
+    logarithms, ranked, chosen = map(np.array, zip(*courses, strict=True))
+    scores = hybrid.shares(np.where(ranked, logarithms, -np.inf), ahead=[chosen])
     assert ((scores > 0) == ranked).all()
     assert scores.sum() == pytest.approx(float(ranked.any()))
+    assert scores[ranked & chosen].min(initial=2) >= scores[~chosen].max(initial=0)
 
 
 @pytest.mark.parametrize(
@@ -70,22 +67,28 @@ def test_ranked_courses_share_a_score_of_one_and_none_gets_zero(courses):
     ],
 )
 def test_a_question_shares_its_terms_with_the_lecture(question, spoken):
-    assert set() < set(words.question_terms(question)) <= set(words.count_terms(spoken))
+    assert set() < set(terms(question)) <= set(words.count_terms(spoken))
 
 
 def test_stop_words_are_no_terms_in_the_language_of_the_question():
-    assert words.question_terms("what is a tree?") == ["tree"]
-    assert words.question_terms("I'm in need: C, Lisp, Java, Perl, SQL, Rust") == [
-        *("c", "java", "lisp", "need", "perl", "rust", "sql")
+    assert terms("what is a tree?") == ["tree"]
+    assert terms("I'm in need: C, Lisp, Java, Perl, SQL, Rust") == [
+        *("c", "java", "lisp", "perl", "rust", "sql")
     ]
-    assert words.question_terms("je cherche des arbres dans la forêt") == [
+    assert terms("je cherche des arbres dans la forêt") == [
         "arbre",
         "cherche",
         "foret",
     ]
 
 
+def test_words_of_asking_count_only_if_there_are_no_others():
+    assert terms("I'd love to study machine learning") == ["learnin", "machine"]
+    assert terms("vorrei studiare la storia") == terms("la storia")
+    assert terms("how people work") == ["people", "work"]
+
+
 @given(st.text())
 def test_any_text_has_terms_that_fit_the_index(text):
-    terms = [*words.count_terms(text), *words.question_terms(text)]
-    assert all(0 < len(term) <= words.TERM_LETTERS for term in terms)
+    found = [*words.count_terms(text), *terms(text)]
+    assert all(0 < len(term) <= words.TERM_LETTERS for term in found)

@@ -97,12 +97,6 @@ def test_a_course_under_way_is_free_on_a_route(demo):
     assert (route(course), course.route_credits) == ([(1, "CS201", "under way")], 0)
 
 
-def test_an_exclusion_has_no_route(demo):
-    course = blocked(demo, "ST120", "probability", passed="ST125,MA100")
-
-    assert (course.reasons, course.route) == (["cannot be taken as well as ST125"], None)
-
-
 def test_what_no_rule_can_decide_is_shown_to_check(demo):
     ethics = demo.recommend("ethics of technology", student="S3")[0]
     deep = demo.recommend("deep neural networks", passed="AI301")[0]

@@ -44,9 +44,9 @@ def test_recommend_names_hybrid_while_sparql_keeps_the_papers_method(demo):
 
 
 def test_the_parts_explain_the_scores(demo):
-    answer = demo.recommend("probability and chance")
+    answer = demo.recommend("probability and chance", top=2)
     parts = [answer.search.explain(f"<{course.iri}>") for course in answer]
-    assert list(parts[0]) == ["passages", "words", "description", "length"]
+    assert list(parts[0]) == ["passages", "words", "description", "catalogue", "length"]
     odds = np.exp([sum(each.values()) for each in parts])
     assert [c.score / answer[0].score for c in answer] == pytest.approx(odds / odds[0])
 
@@ -128,7 +128,7 @@ def test_chinese_is_matched_by_its_words(empty, folder):
 
 def test_new_words_and_titles_count_from_the_very_next_write(university, folder):
     def matching(question):
-        return np.count_nonzero(university.snapshot().search(question).question.matches)
+        return np.count_nonzero(university.snapshot().search(question).question.word_match.spoken)
 
     university.import_files(
         folder(lecture("Z1", "Seminar", "Zorbling's lemma, as Zorbling proved it."))
@@ -158,11 +158,10 @@ def test_small_writes_share_the_index_and_rank_as_a_rebuilt_one_does(
     index = university.snapshot().index
     assert (index.segments[0].folder / "postings.npy").stat().st_ino == inode
     assert len(index.slots) < sum(len(segment.lesson_starts) for segment in index.segments)
-    patched, calibration = scores(university, "prices, supply and demand"), index.calibration
+    patched = scores(university, "prices, supply and demand")
 
     assert university.reindex().embedded == 0
     assert scores(university, "prices, supply and demand") == pytest.approx(patched, rel=1e-3)
-    assert university.snapshot().index.calibration == pytest.approx(calibration, rel=1e-4)
 
 
 def test_a_second_scope_reuses_the_work_on_the_question(demo):

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from pyoxigraph import Literal, NamedNode, Quad, Triple
 
-from rageear.chunking import Passage, chunk
+from rageear.chunking import Passage, chunk, written_cues
 from rageear.ingest.readers import files, transcripts
 from rageear.ingest.readers.kinds import folded
 from rageear.ingest.readers.parts import Row
@@ -151,6 +151,8 @@ def passage_triples(node: Node, passage: Passage) -> Iterator[Triple]:
         if seconds is not None:
             plain = f"{Decimal(f'{abs(seconds):.3f}').normalize():f}"
             yield Triple(node, predicate, Literal(plain, datatype=XSD.decimal))
+    if passage.cues:
+        yield Triple(node, RG.cueTimes, Literal(written_cues(passage.cues)))
 
 
 def _chunk_triples(lesson: Node, passages: Sequence[Passage], base_iri: str) -> Iterator[Triple]:

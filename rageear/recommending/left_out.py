@@ -1,0 +1,136 @@
+"""The good matches that a request's scope does not hold, and what keeps each of them out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from rageear.catalogue.courses import Course, Courses
+from rageear.catalogue.model import catalogue_of
+from rageear.fields import Field, FieldKind
+from rageear.rdf.vocabulary import RG, Node, node_named
+from rageear.recommending.answer import Answer, LeftOut, Options
+from rageear.recommending.constraints import Constraints
+from rageear.recommending.request import Request
+from rageear.recommending.scope import about_student, filtered_scope
+from rageear.retrieval.search import Search
+from rageear.snapshot import Snapshot
+from rageear.store.dataset import Row
+from rageear.text import caseless
+
+_VERBS = {"term": "it runs in", "language": "it is taught in", "instructor": "it is taught by"}
+_TAKEN = {"passed": "you have passed", "enrolled": "you are taking"}
+
+
+def add_missed(
+    snapshot: Snapshot,
+    answer: Answer,
+    search: Search,
+    request: Request,
+    constraints: Constraints,
+    obstacles: dict[Node, list[Row]],
+) -> None:
+    """Fill in the answer's ``blocked`` and ``left_out``. ``obstacles`` are those of each course."""
+    exclusions = _Exclusions(snapshot, request, constraints)
+    if constraints.person:
+        from rageear.recommending.blocked import Obstacles  # the route planner is slow to import
+
+        rules = Obstacles(snapshot, constraints)
+        rules.note_claimed_grades(answer)
+    for node in islice(_missed(search, exclusions.courses), request.top):
+        rows = obstacles.get(node, [])
+        if excluding := [row for row in rows if row["obstacle"].value == "excluded"]:
+            reasons = [f"it {reason}" for reason in rules.reasons(excluding)]
+            lift = exclusions.without_passes_in(row["about"] for row in excluding)
+            answer.left_out.append(LeftOut(exclusions.courses[node], reasons, lift))
+        elif rows:
+            answer.blocked.append(rules.blocked(rows))
+        else:
+            answer.left_out.append(exclusions.left_out(node))
+
+
+def _missed(search: Search, courses: Courses) -> Iterator[Node]:
+    """The good matches out of scope, best first."""
+    matches, index = search.matches, search.index
+    if not (matches.good & ~search.scope.courses).any():
+        return
+    groups = index.directory.groups
+    shown = set(groups[search.scope.courses].tolist())
+    for number in matches.order.tolist():
+        node, is_asked_for = node_named(index.courses[number]), matches.named[number] > 1
+        # A retired course, or one whose equivalent is listed, is news only if it was asked for.
+        is_news = is_asked_for or (groups[number] not in shown and courses[node].on_offer)
+        if is_news and not search.scope.courses[number]:
+            shown.add(groups[number])
+            yield node
+
+
+class _Exclusions:
+    """What the filters, the passes and the plan of one request remove."""
+
+    def __init__(self, snapshot: Snapshot, request: Request, constraints: Constraints) -> None:
+        self._snapshot = snapshot
+        self._request = request
+        self._constraints = constraints
+        self.courses = catalogue_of(snapshot).courses
+
+    def left_out(self, node: Node) -> LeftOut:
+        course = self.courses[node]
+        if course.retired:
+            return LeftOut(course, ["it is retired"], None)
+        found = [*self._filters(node, course), *self._plan(node), *self._passes(node)]
+        lift = {name: value for _, options in found for name, value in options.items()}
+        return LeftOut(course, [reason for reason, _ in found], lift)
+
+    def without_passes_in(self, nodes: Iterable[Node]) -> Options:
+        """The options under which neither these courses nor their equivalents count as taken."""
+        taken, lift = [row for node in nodes for row in self._taken(node)], Options()
+        if codes := {caseless(self.courses[row["held"]].code) for row in taken if row["claimed"]}:
+            lift["passed"] = [c for c in self._request.passed or () if caseless(c) not in codes]
+        if not all(row["claimed"] for row in taken):
+            lift |= {"student": None, "outside_plan": None}
+        return lift
+
+    def _filters(self, node: Node, course: Course) -> Iterator[tuple[str, Options]]:
+        number = self._snapshot.index.course_numbers[str(node)]
+        for field, pattern in self._constraints.fields.items():
+            alone = replace(self._constraints, pattern=pattern, person={})
+            if not filtered_scope(self._snapshot, alone).courses[number]:
+                yield (
+                    _value(course, field),
+                    {f.name: None for f in self._constraints.filters if f.field == field},
+                )
+
+    def _passes(self, node: Node) -> Iterator[tuple[str, Options]]:
+        for row in sorted(self._taken(node), key=lambda r: (r["held"] != node, r["held"].value))[
+            :1
+        ]:
+            what = (
+                "it" if row["held"] == node else f"its equivalent {self.courses[row['held']].code}"
+            )
+            yield f"{_TAKEN[row['status'].value]} {what}", self.without_passes_in([node])
+
+    def _taken(self, node: Node) -> list[Row]:
+        same = {node, *self._snapshot.dataset.objects(node, RG.equivalentTo)}
+        rows = self._ask("record") if self._constraints.person else []
+        return [row for row in rows if row["held"] in same and row["status"].value in _TAKEN]
+
+    def _plan(self, node: Node) -> Iterator[tuple[str, Options]]:
+        keeps_to_plan = self._request.student is not None and not self._request.outside_plan
+        if keeps_to_plan and node not in (row[0] for row in self._ask("in-plan")):
+            yield "it is outside your plan", {"outside_plan": True}
+
+    def _ask(self, query: str) -> list[Any]:
+        return about_student(self._snapshot, self._constraints, query)
+
+
+def _value(course: Course, field: Field) -> str:
+    """Such as "it runs in Autumn"."""
+    if not (values := [field.in_words(value) for value in course.fields.get(field.name, ())]):
+        return f"it does not state its {field.name.replace('_', ' ')}"
+    listed = " and ".join(filter(None, [", ".join(values[:-1]), values[-1]]))
+    if field.kind is FieldKind.NUMBER and field.label.endswith("s"):
+        return f"it has {listed} {field.label}"
+    return f"{_VERBS.get(field.name, f'its {field.label} is')} {listed}"
