@@ -26,7 +26,7 @@ from rageear.evaluation import matching, report, trec
 from rageear.evaluation.runs import course_ids
 from rageear.ranking import hybrid
 from rageear.ranking.hybrid import Weights
-from rageear.ranking.judgement import WORD_CLUES, Clues, Judge
+from rageear.ranking.judgement import WORD_CLUES, Clues, Judge, log_odds
 from rageear.retrieval.matches import Matches
 from rageear.retrieval.question import Question
 
@@ -179,7 +179,7 @@ def fit_clues(by_store, weights, kind, ignored=()):
 def fit_between(cases, weights, judge):
     def table(case):
         sums, (with_transcripts, without) = leaders(case, weights)
-        odds = np.where(case.recorded, judge.recorded @ case.clues, judge.unrecorded @ case.clues)
+        odds = log_odds(Clues(*case.clues), case.recorded, np.zeros_like(case.recorded), judge)
         lead = np.where(case.recorded, sums[with_transcripts], sums[without])
         columns = case.recorded * odds[with_transcripts], ~case.recorded * odds[without]
         return np.array([sums - lead, *columns, case.recorded]), case.grades
@@ -195,10 +195,12 @@ def fit(by_store):
         "recorded": ("description_lead", "entry", "terms", "courses"),
         "unrecorded": ("passage", "passages", "lessons", "rare_words", "heading", "chunks"),
     }
-    judge = Judge(
-        *(fit_clues(by_store, weights, kind, unused[kind]) for kind in unused),
-        *(fit_clues(by_store, weights, kind, unused[kind] + WORD_CLUES) for kind in unused),
-    )
+    columns = [
+        fit_clues(by_store, weights, kind, unused[kind] + foreign)
+        for foreign in ((), WORD_CLUES)
+        for kind in unused
+    ]
+    judge = Judge(dict(zip(Clues._fields, zip(*columns, strict=True), strict=True)))
     return weights._replace(between=fit_between(cases, weights, judge)), judge
 
 

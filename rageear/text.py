@@ -40,6 +40,11 @@ def caseless(text: str) -> str:
     return text.casefold().replace("i\N{COMBINING DOT ABOVE}", "i").replace("\u0131", "i")
 
 
+def folded(key: str) -> str:
+    """A code or id without case and spaces."""
+    return "".join(key.casefold().split())
+
+
 @lru_cache(maxsize=1024)
 def spelling(name: str) -> str:
     """The name of a column or filter without case, spaces, punctuation or a plural."""

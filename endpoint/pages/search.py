@@ -85,7 +85,10 @@ def parameters() -> Given:
 
 def _lifted(given: Given, lift: Options) -> str:
     """The address of the search with these options changed."""
-    changes = {n: v if isinstance(v, list) else ["true"] * bool(v) for n, v in lift.items()}
+    changes = {
+        name: value if isinstance(value, list) else [str(value).lower()] * bool(value)
+        for name, value in lift.items()
+    }
     if lift.get("passed") == []:
         changes["beginner"] = ["true"]
     return _address(given | changes)

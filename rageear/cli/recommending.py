@@ -115,6 +115,8 @@ def _lift(course: LeftOut) -> str:
         option = f"--{name.replace('_', '-')}"
         if isinstance(value, list):
             advice.append(f"with {option} {shlex.quote(','.join(value))}")
+        elif name == "top":
+            advice.append(f"with {option} {value}")
         elif value or name != "outside_plan":
             advice.append(f"{'with' if value else 'without'} {option}")
     return f" Ask again {' and '.join(advice)}." if advice else ""
@@ -127,7 +129,8 @@ def _say_course(course: Recommendation, method: str) -> None:
     if details := [*credits, *course.disciplines, *course.levels, *terms]:
         _wrapped(" · ".join(details), 3)
     if course.equivalents:
-        _wrapped(f"Also listed as: {', '.join(other.code for other in course.equivalents)}", 3)
+        codes = ", ".join(other.code for other in course.equivalents)
+        _wrapped(f"Equivalent, or described alike: {codes}", 3)
     _wrapped(" ".join(course.why), 3)
     if method != "hybrid":
         factors = (

@@ -10,7 +10,7 @@ from rageear import suggestions
 from rageear.errors import InputError
 from rageear.rdf.vocabulary import RG
 from rageear.store.dataset import Dataset
-from rageear.text import well_formed
+from rageear.text import folded, well_formed
 
 
 def student_id(dataset: Dataset, student: str) -> Literal:
@@ -32,8 +32,8 @@ def course_code(dataset: Dataset, code: str) -> Literal:
 
 
 def spellings(kind: str, text: str, known: list[Any]) -> list[Literal]:
-    """Those of ``known`` that are ``text`` in any letter case."""
-    terms = {term for term in known if term.value.casefold() == text.casefold()}
+    """Those of ``known`` that are ``text`` in any letter case and spacing."""
+    terms = {term for term in known if folded(term.value) == folded(text)}
     if not terms:
         hint = suggestions.near(text, (term.value for term in known))
         raise InputError(f'The catalogue has no {kind} "{_text(text)[:80]}".{hint}')

@@ -7,6 +7,7 @@ the weights.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -49,73 +50,28 @@ WORD_CLUES = ("lessons", "rare_words", "entry", "heading")
 """These mean nothing if the question is in another language than the course."""
 
 
-class Judge(NamedTuple):
-    """The weights of the clues for each kind of course, with which log-odds above 0 are good."""
+WEIGHTS = {
+    "passage": (4.02, 0, 4.7, 0),
+    "passages": (0.19, 0, 0.45, 0),
+    "description": (2.09, 1.38, 3.32, 1.77),
+    "description_lead": (0, 4.86, 0, 5.78),
+    "lessons": (3.84, 0, 0, 0),
+    "rare_words": (2.21, 0, 0, 0),
+    "entry": (0, 3.36, 0, 0),
+    "heading": (2.51, 0, 0, 0),
+    "specific": (8.03, 4.09, 9.57, 4.71),
+    "elsewhere": (-2.59, -1.65, -2.06, -1.3),
+    "terms": (0, 0.8, 0, 0.53),
+    "courses": (0, -0.54, 0, -0.59),
+    "chunks": (-0.58, 0, -0.32, 0),
+    "constant": (-1.81, -0.35, -3.3, -0.3),
+}
+"""Of each clue: for a course with transcripts, for one without, and the same two in another
+language than the question. With these, log-odds above 0 are good."""
 
-    recorded: tuple[float, ...] = (
-        4.02,
-        0.19,
-        2.09,
-        0,
-        3.84,
-        2.21,
-        0,
-        2.51,
-        8.03,
-        -2.59,
-        0,
-        0,
-        -0.58,
-        -1.81,
-    )
-    unrecorded: tuple[float, ...] = (
-        0,
-        0,
-        1.38,
-        4.86,
-        0,
-        0,
-        3.36,
-        0,
-        4.09,
-        -1.65,
-        0.8,
-        -0.54,
-        0,
-        -0.35,
-    )
-    recorded_foreign: tuple[float, ...] = (
-        4.7,
-        0.45,
-        3.32,
-        0,
-        0,
-        0,
-        0,
-        0,
-        9.57,
-        -2.06,
-        0,
-        0,
-        -0.32,
-        -3.3,
-    )
-    unrecorded_foreign: tuple[float, ...] = (
-        0,
-        0,
-        1.77,
-        5.78,
-        0,
-        0,
-        0,
-        0,
-        4.71,
-        -1.3,
-        0.53,
-        -0.59,
-        0,
-        -0.3,
-    )
+
+class Judge(NamedTuple):
+    weights: Mapping[str, tuple[float, ...]] = WEIGHTS
     margin: float = 1.2
     """A course is as good as the best if the logarithm of its score is at most this much lower."""
     least: float = -1
@@ -135,8 +91,7 @@ def lesson_clue(shares: Floats, membership: Membership) -> Floats:
 
 def log_odds(clues: Clues, recorded: Mask, foreign: Mask, judge: Judge) -> Floats:
     """``foreign`` are the courses that may be in another language than the question."""
-    weights = judge.recorded, judge.unrecorded, judge.recorded_foreign, judge.unrecorded_foreign
-    sums = np.einsum("kc,cn->kn", weights, np.array(clues))
+    sums = np.einsum("ck,cn->kn", [judge.weights[name] for name in Clues._fields], np.array(clues))
     with_words, without = np.where(recorded, sums[::2], sums[1::2])
     return np.asarray(np.where(foreign, np.maximum(with_words, without), with_words))
 

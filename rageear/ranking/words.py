@@ -31,7 +31,7 @@ _ENGLISH_QUESTION = ENGLISH_STOP_WORDS | {"d", "ll", "m", "re", "s", "t", "ve"}
 
 # How people say that they want to learn something. These words name no subject.
 _ASKING_WORDS = """
-    able become better bit class classes course courses curious enjoy fascinated fascinates figure
+    able become better bit class classes curious enjoy fascinated fascinates figure
     find get going good help hope interested interesting intrigued intrigues keen know learn looking
     lot love make makes module modules need one people really study studying stuff subject subjects
     take taking teach tell thing things think thinking topic topics understand wanna wanted way ways
@@ -43,7 +43,9 @@ _ASKING_WORDS = """
     almak ders dersi ilgileniyorum istiyorum okumak öğrenmek 勉強 学习 想学
 """
 _ASKING = frozenset(_ASKING_WORDS.split())
-_GREETINGS = frozenset(("hello", "hey", "hi", "ok", "okay", "thank", "thanks"))
+_NEVER_A_SUBJECT = frozenset(
+    ("course", "courses", "hello", "hey", "hi", "ok", "okay", "thank", "thanks")
+)
 
 # Without spaces, a word is taken to be two Han characters, a run of katakana, or four letters of
 # Thai and its neighbours. Hiragana mostly spells particles and endings.
@@ -58,6 +60,8 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 
 TERM_LETTERS = 7
 """Cutting a word short stems it in any language, and forgives a slip late in a long word."""
+FORM_LETTERS = 14
+"""A longer word also has its *form* as a term, which tells "transformer" from "transformation"."""
 
 
 def smoothing(question: str) -> int:
@@ -89,7 +93,7 @@ def count_terms(text: str) -> Counter[str]:
 def question_words(question: str) -> Mapping[str, str]:
     """The words that say what is asked for, as :func:`plain` spells them, each with its term."""
     words = _words(question)
-    stop = _stop_words(words) | _GREETINGS
+    stop = _stop_words(words) | _NEVER_A_SUBJECT
     found = [*_plain_words(words, stop, _ASKING)] or [*_plain_words(words, stop)]
     # Hiragana mostly spells particles and endings.
     found = [w for w in found if not any("\u3040" <= c <= "\u309f" for c in w)] or found
@@ -99,7 +103,7 @@ def question_words(question: str) -> Mapping[str, str]:
 def chatter(question: str) -> set[str]:
     """The other words of a question."""
     words = _words(question)
-    stop = _stop_words(words) | _GREETINGS
+    stop = _stop_words(words) | _NEVER_A_SUBJECT
     return {_unaccented(word) for word in words if word in stop or word in _ASKING}
 
 
@@ -110,7 +114,8 @@ def plain(text: str) -> str:
 
 @lru_cache(maxsize=65_536)
 def _terms_of_token(token: str) -> tuple[str, ...]:
-    return tuple(map(stem, _plain_words(_words(token), ENGLISH_STOP_WORDS)))
+    found = _plain_words(_words(token), ENGLISH_STOP_WORDS)
+    return tuple(term for word in found for term in dict.fromkeys((stem(word), form(word))))
 
 
 def _words(text: str) -> list[str]:
@@ -149,6 +154,10 @@ def _unaccented(word: str) -> str:
 
 def stem(word: str) -> str:
     return singular(word)[:TERM_LETTERS]
+
+
+def form(word: str) -> str:
+    return singular(word)[:FORM_LETTERS]
 
 
 def singular(word: str) -> str:

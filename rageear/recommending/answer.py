@@ -12,7 +12,7 @@ from rageear.catalogue.courses import Course
 if TYPE_CHECKING:
     from rageear.retrieval.search import Search
 
-Options = dict[str, list[str] | bool | None]
+Options = dict[str, list[str] | bool | int | None]
 
 
 @dataclass

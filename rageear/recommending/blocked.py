@@ -7,7 +7,7 @@ from functools import cached_property
 
 from rageear.curriculum.routes import Planner, Standing
 from rageear.curriculum.rules import CourseRules, Option, Rules, rules_of
-from rageear.rdf.vocabulary import RDFS
+from rageear.rdf.vocabulary import RDFS, Node
 from rageear.recommending.answer import Answer, Blocked, Step
 from rageear.recommending.constraints import Constraints
 from rageear.recommending.scope import about_student
@@ -22,6 +22,11 @@ class Obstacles:
         self._snapshot = snapshot
         self._constraints = constraints
         self._rules = rules_of(snapshot)
+
+    def of(self, course: Node) -> list[Row]:
+        """The obstacles of a course that does not meet the other constraints."""
+        rows = about_student(self._snapshot, self._constraints, "obstacles")
+        return [row for row in rows if row[0] == course]
 
     def reasons(self, obstacles: list[Row]) -> list[str]:
         """``obstacles`` are a course's rows of ``open-and-blocked.rq``."""

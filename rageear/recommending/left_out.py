@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
+from rageear import settings
 from rageear.catalogue.courses import Course, Courses
 from rageear.catalogue.model import catalogue_of
 from rageear.fields import Field, FieldKind
@@ -18,7 +18,7 @@ from rageear.recommending.scope import about_student, filtered_scope
 from rageear.retrieval.search import Search
 from rageear.snapshot import Snapshot
 from rageear.store.dataset import Row
-from rageear.text import caseless
+from rageear.text import folded
 
 _VERBS = {"term": "it runs in", "language": "it is taught in", "instructor": "it is taught by"}
 _TAKEN = {"passed": "you have passed", "enrolled": "you are taking"}
@@ -33,38 +33,48 @@ def add_missed(
     obstacles: dict[Node, list[Row]],
 ) -> None:
     """Fill in the answer's ``blocked`` and ``left_out``. ``obstacles`` are those of each course."""
-    exclusions = _Exclusions(snapshot, request, constraints)
+    exclusions, rules = _Exclusions(snapshot, request, constraints), None
     if constraints.person:
         from rageear.recommending.blocked import Obstacles  # the route planner is slow to import
 
         rules = Obstacles(snapshot, constraints)
         rules.note_claimed_grades(answer)
-    for node in islice(_missed(search, exclusions.courses), request.top):
+    for place, node in _missed(search, exclusions.courses):
         rows = obstacles.get(node, [])
-        if excluding := [row for row in rows if row["obstacle"].value == "excluded"]:
-            reasons = [f"it {reason}" for reason in rules.reasons(excluding)]
-            lift = exclusions.without_passes_in(row["about"] for row in excluding)
-            answer.left_out.append(LeftOut(exclusions.courses[node], reasons, lift))
-        elif rows:
-            answer.blocked.append(rules.blocked(rows))
-        else:
-            answer.left_out.append(exclusions.left_out(node))
+        if rules and rows and not any(map(_is_exclusion, rows)):
+            if len(answer.blocked) < request.top:
+                answer.blocked.append(rules.blocked(rows))
+        elif len(answer.left_out) < request.top:
+            answer.left_out.append(course := exclusions.left_out(node))
+            if rules and course.lift is not None and not exclusions.taken(node):
+                # Lifting a filter is of no use to someone whom a rule would stop next.
+                rows = rows or rules.of(node)
+                rows = list(filter(_is_exclusion, rows)) or rows
+                course.reasons += (f"it {reason}" for reason in rules.reasons(rows))
+                excluding = (row["about"] for row in filter(_is_exclusion, rows))
+                course.lift |= exclusions.without_passes_in(excluding)
+            if course.lift is not None and place > request.top:
+                course.lift["top"] = min(place, settings.get("max_top"))
 
 
-def _missed(search: Search, courses: Courses) -> Iterator[Node]:
-    """The good matches out of scope, best first."""
+def _is_exclusion(obstacle: Row) -> bool:
+    return bool(obstacle["obstacle"].value == "excluded")
+
+
+def _missed(search: Search, courses: Courses) -> Iterator[tuple[int, Node]]:
+    """The good matches out of scope, best first, each with its place among all good matches."""
     matches, index = search.matches, search.index
     if not (matches.good & ~search.scope.courses).any():
         return
     groups = index.directory.groups
     shown = set(groups[search.scope.courses].tolist())
-    for number in matches.order.tolist():
+    for place, number in enumerate(matches.order.tolist(), 1):
         node, is_asked_for = node_named(index.courses[number]), matches.named[number] > 1
         # A retired course, or one whose equivalent is listed, is news only if it was asked for.
         is_news = is_asked_for or (groups[number] not in shown and courses[node].on_offer)
         if is_news and not search.scope.courses[number]:
             shown.add(groups[number])
-            yield node
+            yield place, node
 
 
 class _Exclusions:
@@ -86,9 +96,9 @@ class _Exclusions:
 
     def without_passes_in(self, nodes: Iterable[Node]) -> Options:
         """The options under which neither these courses nor their equivalents count as taken."""
-        taken, lift = [row for node in nodes for row in self._taken(node)], Options()
-        if codes := {caseless(self.courses[row["held"]].code) for row in taken if row["claimed"]}:
-            lift["passed"] = [c for c in self._request.passed or () if caseless(c) not in codes]
+        taken, lift = [row for node in nodes for row in self.taken(node)], Options()
+        if codes := {folded(self.courses[row["held"]].code) for row in taken if row["claimed"]}:
+            lift["passed"] = [c for c in self._request.passed or () if folded(c) not in codes]
         if not all(row["claimed"] for row in taken):
             lift |= {"student": None, "outside_plan": None}
         return lift
@@ -104,15 +114,12 @@ class _Exclusions:
                 )
 
     def _passes(self, node: Node) -> Iterator[tuple[str, Options]]:
-        for row in sorted(self._taken(node), key=lambda r: (r["held"] != node, r["held"].value))[
-            :1
-        ]:
-            what = (
-                "it" if row["held"] == node else f"its equivalent {self.courses[row['held']].code}"
-            )
-            yield f"{_TAKEN[row['status'].value]} {what}", self.without_passes_in([node])
+        if taken := self.taken(node):
+            row = min(taken, key=lambda row: (row["held"] != node, row["held"].value))
+            held = "it" if row["held"] == node else f"its equivalent {self.courses[row[0]].code}"
+            yield f"{_TAKEN[row['status'].value]} {held}", self.without_passes_in([node])
 
-    def _taken(self, node: Node) -> list[Row]:
+    def taken(self, node: Node) -> list[Row]:
         same = {node, *self._snapshot.dataset.objects(node, RG.equivalentTo)}
         rows = self._ask("record") if self._constraints.person else []
         return [row for row in rows if row["held"] in same and row["status"].value in _TAKEN]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from rageear.ranking import words
+from rageear.ranking.aggregate import best_first
 from rageear.retrieval.matches import Matches
 
 _NAMED = {
@@ -29,7 +30,9 @@ class Why:
         self._words = question.word_match
         typed = {words.plain(word): word for word in words.WORD.findall(question.text)}
         self._typed = [f"“{typed.get(word, word)}”" for word in question.words.values()]
-        self._rarest_first: list[int] = np.argsort(-self._words.rarity, kind="stable").tolist()
+        # In scripts without spaces, the terms are pairs of characters and not words.
+        self._weights = self._words.rarity * [not words.is_unspaced(text) for text in self._typed]
+        self._rarest_first: list[int] = best_first(self._weights).tolist()
         _, closest = self._membership.course_pairs(matches.everywhere.lessons[:_CLOSEST])
         self._closest: list[int] = closest.tolist()
 
@@ -42,12 +45,12 @@ class Why:
             missing = [n for n in self._rarest_first if not (in_lessons[n] or written[n])]
             return [self._poor(course, missing)]
         # What a course says often of a rare word tells more than one mention of a rarer one.
-        stress = self._words.rarity * np.log1p(spoken.sum(axis=1))
-        said = [n for n in np.argsort(-stress)[:_MOST_WORDS].tolist() if in_lessons[n]]
+        stress = self._weights * np.log1p(spoken.sum(axis=1))
+        said = best_first(stress)[:_MOST_WORDS].tolist()
         counts = {word: in_lessons[word] for word in said}
         described = [n for n in self._rarest_first if written[n]]
         found = list(self._good(course, counts, spoken.shape[1], described))
-        return found or ["It is close in meaning to your question, though not in its words."]
+        return found or ["It is close in meaning to your question."]
 
     def _good(
         self, course: int, said: dict[int, int], lessons: int, described: list[int]
@@ -73,6 +76,8 @@ class Why:
 
     def _poor(self, course: int, missing: list[int]) -> str:
         recorded = self._matches.index.transcribed[course]
+        if self._matches.understanding.is_unknown_code:
+            return "No course has the code that you gave."
         if missing and not self._matches.foreign[course]:
             where = "Its lectures never mention" if recorded else "Its description does not mention"
             return f"{where} {self._listed(missing, 'or')}."

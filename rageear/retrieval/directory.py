@@ -102,6 +102,11 @@ class Directory:
         return self._plain() == other._plain() and all(np.array_equal(a, b) for a, b in pairs)
 
     @cached_property
+    def departments(self) -> set[str]:
+        """The first part of each code that has several."""
+        return {key.partition(" ")[0] for key in self.names["code"] if " " in key}
+
+    @cached_property
     def groups(self) -> Indices:
         return np.array(self.firsts, dtype=np.intp)
 
@@ -149,9 +154,11 @@ def unordered(name: list[str]) -> str:
 
 
 def _discipline_keys(names: list[str]) -> set[str]:
-    """A name such as "Geology and Geophysics" is also found by either half."""
+    """A name such as "Geology and Geophysics" is also found by either half, or by initials."""
     halves = (half for name in names if "," not in name for half in re.split(" and | & ", name))
-    return {unordered(words.plain(name).split()) for name in (*names, *halves)}
+    spelt = [words.plain(name).split() for name in (*names, *halves)]
+    initials = ("".join(word[0] for word in name) for name in spelt if len(name) in (2, 3))
+    return {*map(unordered, spelt), *initials}
 
 
 def _title_keys(titles: list[str]) -> set[str]:
@@ -159,20 +166,25 @@ def _title_keys(titles: list[str]) -> set[str]:
 
 
 def _instructor_keys(instructors: list[str]) -> set[str]:
-    """Each whole name, and each of its parts but the initials."""
-    names = [words.plain(name).split() for name in instructors]
+    """Each whole name, each of its parts but the initials, and its shorter forms."""
+    names = [name for name in map(str.split, map(words.plain, instructors)) if name]
     parts = (part for name in names for part in name if len(part) > 2)
-    return {*parts, *(unordered(name) for name in names)}
+    shorter = ([n, [n[0][0], n[-1]], [n[0], n[-1]], n[-2:]] for n in names)
+    return {*parts, *(unordered(name) for own in shorter for name in own)}
+
+
+def code_key(text: str) -> str:
+    """Its runs of letters and of digits: "cs 101" for CS101, and "6 100 l" for 6.100L."""
+    return " ".join(re.findall(r"\d+|[^\d ]+", words.plain(text)))
 
 
 def _by_code(codes: list[str]) -> dict[str, list[int]]:
     """A code with and without its breaks. ECON-252 finds ECON-252-08, unless it is a code too."""
-    spelt = list(map(words.plain, codes))
-    stems = (code.rpartition(" ")[0] if code.count(" ") > 1 else "" for code in spelt)
+    stems = (words.plain(code).split()[:-1] for code in codes)
     return (
-        _keyed([{stem.replace(" ", "")} for stem in stems])
-        | _keyed([{code.replace(" ", "")} for code in spelt])
-        | _keyed([{code} if " " in code else set() for code in spelt])
+        _keyed([{code_key(" ".join(stem))} if len(stem) > 1 else set() for stem in stems])
+        | _keyed([{code_key(words.plain(code).replace(" ", ""))} for code in codes])
+        | _keyed([{code_key(code)} for code in codes])
     )
 
 

@@ -61,12 +61,13 @@ class Matches:
 
     @cached_property
     def good(self) -> Mask:
-        if not self.index.courses:
-            return np.zeros(0, dtype=bool)
+        if not self.index.courses or self.understanding.is_unknown_code:
+            return np.zeros(len(self.index.courses), dtype=bool)
         good, sums = self.named > 0, self.parts(self.everywhere).sum(axis=0)
+        is_answered = good.any()  # by a name, beside which being near the best is not enough
         # A course in another language scores less for lack of the words, and so competes apart.
         for rivals in filter(np.any, (self.foreign, ~self.foreign)):
-            leaders = hybrid.leaders(sums, self.index.transcribed, rivals)
+            leaders = [] if is_answered else hybrid.leaders(sums, self.index.transcribed, rivals)
             logarithms = self._logarithms(self.everywhere, rivals)
             good |= judgement.good(logarithms, self.odds, leaders, self.judge)
         groups = self.index.directory.groups

@@ -16,7 +16,7 @@ from rageear.ranking import words
 from rageear.ranking.aggregate import Floats
 from rageear.retrieval.arrays import load_array
 
-_TERM = f"<U{words.TERM_LETTERS}"
+_TERM = f"<U{words.FORM_LETTERS}"
 
 
 class Postings(NamedTuple):
@@ -37,7 +37,7 @@ class Postings(NamedTuple):
             terms.extend(map(numbers.__getitem__, found))
             counts.extend(found.values())
             sizes.append(len(found))
-            lengths.append(found.total())
+            lengths.append(sum(n for term, n in found.items() if len(term) <= words.TERM_LETTERS))
         vocabulary, places = np.unique(np.array(list(numbers), dtype=_TERM), return_inverse=True)
         sorted_terms = places[np.asarray(terms)]
         owners = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
@@ -70,7 +70,8 @@ class Postings(NamedTuple):
         return np.asarray(stops > starts)
 
     def _places(self, terms: Sequence[str]) -> NDArray[np.intp]:
-        wanted = np.array(terms, dtype=_TERM)
+        # Formats 1 and 2 have narrower terms and no forms, so there a form is cut to its stem.
+        wanted = np.array(terms, dtype=self.terms.dtype)
         return self.ends[
             [self.terms.searchsorted(wanted), self.terms.searchsorted(wanted, "right")],
         ]

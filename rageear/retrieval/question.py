@@ -12,6 +12,8 @@ from rageear.ranking import word_match, words
 from rageear.ranking.aggregate import Floats
 from rageear.retrieval.arrays import Vectors
 from rageear.retrieval.index import Index
+from rageear.retrieval.lexicon import Lexicon
+from rageear.retrieval.postings import Postings
 from rageear.retrieval.reference import Reference, reference_of
 
 if TYPE_CHECKING:
@@ -63,10 +65,12 @@ class Question:
 
     @cached_property
     def word_match(self) -> word_match.WordMatch:
-        index, terms = self.index, list(self.words)
-        directory, lexicon = index.directory, index.lexicon
+        directory, forms = self.index.directory, list(map(words.form, self.words.values()))
+
+        def counts(documents: Lexicon | Postings) -> word_match.Counts:
+            both = documents.counts([*self.words, *forms])
+            return word_match.Counts(both[: len(forms)], both[len(forms) :], documents.lengths)
+
         return word_match.WordMatch(
-            word_match.Counts(lexicon.counts(terms), lexicon.lengths),
-            word_match.Counts(directory.headings.counts(terms), directory.headings.lengths),
-            word_match.Counts(directory.descriptions.counts(terms), directory.descriptions.lengths),
+            counts(self.index.lexicon), counts(directory.headings), counts(directory.descriptions)
         )

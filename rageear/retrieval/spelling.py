@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import string
-from collections.abc import Callable, Iterable
-from itertools import chain, islice
+from collections.abc import Callable
+from itertools import islice
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _LONG = 5
 """A shorter word is one slip away from too many others, so only a swap counts for it."""
 _LENGTHS = range(3, 25)
 _FEW_WORDS = 3
-_MOST_CORRECTIONS, _MOST_TITLES, _MOST_LANGUAGES = 4, 50, 3
+_MOST_CORRECTIONS, _MOST_LANGUAGES = 4, 3
 _COMMON, _RATIO = 2.7, 2.7
 """On the Zipf scale. A word as frequent as _COMMON is spelt right. A rarer one that the language
 has at all must be _RATIO rarer than its correction."""
@@ -38,10 +38,9 @@ class Speller:
         self._terms = words.question_words(question)
 
     def corrected(self) -> str:
-        uses = self._index.frequencies(list(self._terms.values())).tolist()
-        doubtful = (
-            w for w, n in zip(self._terms, uses, strict=True) if self._is_doubtful(w, n > 0)
-        )
+        uses = self._index.frequencies(list(map(words.form, self._terms))).tolist()
+        unknown = (word for word, count in zip(self._terms, uses, strict=True) if not count)
+        doubtful = filter(self._is_doubtful, unknown)
         slips = {word: self._candidates(word) for word in islice(doubtful, _MOST_CORRECTIONS)}
 
         def corrected(typed: re.Match[str]) -> str:
@@ -50,34 +49,28 @@ class Speller:
 
         return words.WORD.sub(corrected, self._question) if any(slips.values()) else self._question
 
-    def _is_doubtful(self, word: str, is_known: bool) -> bool:
+    def _is_doubtful(self, word: str) -> bool:
         if not word.isalpha() or len(word) not in _LENGTHS:
-            return False
-        # A slip late in a word leaves its term right. It misleads only a short question.
-        if is_known and (len(word) < words.TERM_LETTERS or len(self._terms) > _FEW_WORDS):
             return False
         if len(word) < _LONG and (len(self._terms) == 1 or word.upper() in self._question):
             return False  # an acronym, perhaps
-        is_strange = min(map(self._count_tokens, {word, words.singular(word)})) > 1
-        return is_strange and not (is_known and _is_written_out(word, self._index))
+        if min(map(self._count_tokens, {word, words.singular(word)})) == 1:
+            return False
+        # A slip late in a word leaves its stem right. It misleads only a short question.
+        return len(self._terms) <= _FEW_WORDS or not self._index.frequencies([self._terms[word]])[0]
 
     def _candidates(self, word: str) -> list[str]:
         """The likeliest first."""
         slips, tokens = _slips(word), self._count_tokens(word)
-        terms = sorted(set(map(words.stem, slips)))
-        uses = dict(zip(terms, self._index.frequencies(terms).tolist(), strict=True))
-        known = (s for s in slips if uses[words.stem(s)] and self._count_tokens(s) <= tokens)
-        return sorted(known, key=lambda slip: (not slips[slip], -uses[words.stem(slip)], slip))
+        uses = self._index.frequencies(list(map(words.form, slips))).tolist()
+        known = ((not slips[slip], -n, slip) for slip, n in zip(slips, uses, strict=True) if n)
+        return [slip for *_, slip in sorted(known) if self._count_tokens(slip) <= tokens]
 
     def _meant(self, typed: str, candidates: list[str]) -> str | None:
         tags, of_courses = self._index.directory.by_language
         commonest = np.argsort(-np.bincount(of_courses))[:_MOST_LANGUAGES]
         stated = (tags[place].partition("-")[0] for place in commonest if tags[place])
-        languages = {
-            "en",
-            words.language(self._question),
-            *stated,
-        }
+        languages = {"en", words.language(self._question), *stated}
         own, *others = zipf([typed, *candidates], languages)
         if own >= _COMMON or (languages == {"en"} and not typed.isascii()):
             return None
@@ -99,14 +92,3 @@ def _slips(word: str) -> dict[str, bool]:
             (usual if before[-1:] == after[:1] else other).add(before + after[1:])
             other.update(before + letter + after[1:] for letter in letters if before)
     return {slip: slip in usual for slip in (usual | other) - {word}}
-
-
-def _is_written_out(word: str, index: Index) -> bool:
-    """The index has only the start of a long word, so the texts that use it most are read."""
-    term, directory = [words.stem(word)], index.directory
-    headed = directory.headings.counts(term)[0].nonzero()[0]
-    texts: Iterable[str] = [directory.titles[course] for course in headed[:_MOST_TITLES]]
-    if (counts := index.lexicon.counts(term)[0]).any():
-        excerpts = filter(None, map(index.excerpt, range(*index.spans[counts.argmax()])))
-        texts = chain(texts, (f"{excerpt.lesson} {excerpt.text}" for excerpt in excerpts))
-    return any(words.singular(word) in text.lower() for text in texts)

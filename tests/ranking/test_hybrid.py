@@ -91,4 +91,4 @@ def test_words_of_asking_count_only_if_there_are_no_others():
 @given(st.text())
 def test_any_text_has_terms_that_fit_the_index(text):
     found = [*words.count_terms(text), *terms(text)]
-    assert all(0 < len(term) <= words.TERM_LETTERS for term in found)
+    assert all(0 < len(term) <= words.FORM_LETTERS for term in found)

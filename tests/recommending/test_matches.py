@@ -125,6 +125,7 @@ def test_the_command_tells_matches_from_the_rest(demo, command):
         *[(typed, "CS220") for typed in ("cs220", "CS 220", "cs-220", "what is Cs.220 about?")],
         ("the roman world", "HI150"),
         ("history", "HI150"),
+        ("I passed MA110 and want to learn about Rome", "HI150"),
         ("I want to study history", "HI150"),
         ("philosophy courses", "PH340"),
         ("genetcs", "BI110"),
@@ -138,6 +139,40 @@ def test_the_command_tells_matches_from_the_rest(demo, command):
 )
 def test_what_people_type_finds_its_course_first(demo, question, code):
     assert good(demo.recommend(question))[:1] == [code]
+
+
+def test_a_word_is_told_from_others_with_its_stem(demo):
+    answer = demo.recommend("transformers", top=17)
+
+    assert answer[0].code in ("AI410", "AI420")
+    assert "comes up" not in " ".join(next(c.why for c in answer if c.code == "MA110"))
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [("statistics", {"ST120", "ST125"}), ("AI", {"AI301", "AI410", "AI420"})],
+)
+def test_a_passing_mention_is_no_match_beside_a_whole_discipline(demo, question, expected):
+    assert expected <= set(good(demo.recommend(question))) <= expected | {"PH340"}
+
+
+@pytest.mark.parametrize("code", ["CS999", "cs 22", "AI 302b"])
+def test_an_unknown_code_matches_nothing(demo, code):
+    answer = demo.recommend(code)
+
+    assert (answer.weak_match, answer[0].why) == (True, ["No course has the code that you gave."])
+
+
+def test_a_lift_reaches_a_match_below_the_top(demo):
+    for course in demo.recommend("computing", term="Spring", top=3).left_out:
+        assert course.code in good(demo.recommend("computing", **{"top": 3} | course.lift))
+
+
+def test_a_match_outside_the_plan_says_what_else_is_in_the_way(demo):
+    reasons, lift = left_out(demo.recommend("statistics", student="S2"))["ST125"]
+
+    assert reasons == ["it is outside your plan", "it cannot be taken as well as ST120"]
+    assert "ST125" in good(demo.recommend("statistics", **lift | {"outside_plan": False}))
 
 
 def test_the_papers_methods_search_for_the_question_as_it_is(demo):
@@ -160,9 +195,14 @@ def test_a_real_word_is_not_corrected(demo, question):
         ("1101", {"1.101": "code", "11.01": "code"}),
         ("1789", {"1789": "code"}),
         ("France in 1789", {}),
+        ("I want to take MUS 9 Baroque Counterpoint next term", {"MUS 9": "code"}),
+        ("I passed MUS 9 and now like steel bridges", {}),
         ("professor Quillon", {"1.101": "instructor"}),
         ("Bo Law", {"11.01": "instructor"}),
         ("law", {}),
+        ("Ada Quillon's class", {"1.101": "instructor"}),
+        ("110.1", {}),
+        ("I took MUS 9", {}),
     ],
 )
 def test_a_name_is_told_from_a_word_that_looks_like_one(listed, question, named):

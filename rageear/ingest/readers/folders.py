@@ -7,10 +7,11 @@ from pathlib import Path
 
 from rageear.errors import InputError
 from rageear.ingest.readers import files, transcripts, workbooks
-from rageear.ingest.readers.kinds import COURSES, KINDS, LESSONS, folded, kind_named
+from rageear.ingest.readers.kinds import COURSES, KINDS, LESSONS, kind_named
 from rageear.ingest.readers.parts import Part, RdfFile, Row, Table
 from rageear.ingest.readers.tables import TABLE_SUFFIXES, NoHeader, read_tables
 from rageear.ingest.report import ImportOptions, ImportReport
+from rageear.text import folded
 
 _TABLE_NAMES = {kind.name for kind in KINDS}
 _RDF_SUFFIXES = {

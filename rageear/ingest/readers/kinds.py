@@ -81,11 +81,6 @@ def kind_named(name: str) -> Kind | None:
     return next((kind for kind in reversed(KINDS) if kind.name in words), None)
 
 
-def folded(key: str) -> str:
-    """A code or id without case and spaces."""
-    return "".join(key.casefold().split())
-
-
 def check_mapping(mapped: Mapping[str, str], courses: Kind) -> None:
     kinds = [courses, *KINDS]
     known = {c for kind in kinds for name in kind.columns for c in (name, f"{kind.name}.{name}")}

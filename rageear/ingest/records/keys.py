@@ -10,13 +10,13 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, Triple
 
 from rageear import suggestions
-from rageear.ingest.readers.kinds import folded
 from rageear.ingest.readers.parts import Row
 from rageear.ingest.records.record import Support
 from rageear.ingest.report import ImportReport
 from rageear.rdf import iris
 from rageear.rdf.vocabulary import RDF, RG, Node
 from rageear.store.editing import EditableDataset
+from rageear.text import folded
 
 _MOST_HINTS = 20
 """Each takes a search through all keys."""

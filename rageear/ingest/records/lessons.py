@@ -13,7 +13,6 @@ from pyoxigraph import Literal, NamedNode, Quad, Triple
 
 from rageear.chunking import Passage, chunk, written_cues
 from rageear.ingest.readers import files, transcripts
-from rageear.ingest.readers.kinds import folded
 from rageear.ingest.readers.parts import Row
 from rageear.ingest.readers.transcripts import TranscriptFile
 from rageear.ingest.records import cells
@@ -24,6 +23,7 @@ from rageear.rdf.vocabulary import RDF, RDFS, RG, XSD, Node
 from rageear.store.claims import NO_CLAIMS, Slot
 from rageear.store.ledger import Ledger
 from rageear.store.portable import digest
+from rageear.text import folded
 from rageear.writing.problems import Origin
 
 TRANSCRIPT = Slot.of(RG.hasChunk, "*")
