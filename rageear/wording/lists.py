@@ -1,0 +1,323 @@
+"""Read one clause, as a list of phrases.
+
+    list    = item { ("and" | "or" | "," | ", and" | ", or") item }
+    item    = lead list | lead | phrase { "/" phrase }
+    lead    = "two of" | "either" | "both" | "concurrent enrolment in" | "a grade of C in"
+    phrase  = { word } (course | "(" wording ")") { word | grade | "(" aside ")" }
+            | credits | condition
+
+A lead governs the list that follows it, as far as that goes on in the same way. With nothing after
+it, it governs what came before: "BIO 101 or concurrent enrolment".
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from rageear.wording.expression import (
+    EVERYONE,
+    AtLeast,
+    Credits,
+    Expression,
+    Remark,
+    all_of,
+    codes_in,
+    one_of,
+    with_passes,
+)
+from rageear.wording.joining import COMMAS, JOIN, Item, Joiner
+from rageear.wording.tokens import Token, flattened, has
+
+JOINTS = {"and", "or", *COMMAS}
+EMPTY = {"filler", "passed", "required", "prerequisite", "of", "from", "in", "to", "with", "colon", "for"}
+"""These say nothing by themselves."""
+_CHOICES = {"count", "either"}
+_QUALIFIERS = {"concurrent", "mark"}
+_LEADS = {*_CHOICES, *_QUALIFIERS, "both", "amount", "example"}
+OR = {"or", "comma_or"}
+AND = {"and", "comma_and"}
+
+
+class Part(NamedTuple):
+    joint: str
+    tokens: list[Token]
+
+    @property
+    def has_course(self) -> bool:
+        return has(self.tokens, "course", "named")
+
+    @property
+    def kinds(self) -> set[str]:
+        return {token.kind for token in self.tokens} - EMPTY
+
+
+def split(tokens: list[Token], joints: set[str]) -> list[Part]:
+    """Of several joints in a row, as in "A, , or B", the last counts."""
+    parts = [Part("", [])]
+    for token in tokens:
+        if token.kind not in joints:
+            parts[-1].tokens.append(token)
+        elif parts[-1].tokens:
+            parts.append(Part(token.kind, []))
+        else:
+            parts[-1] = Part(token.kind, [])
+    return [part for part in parts if part.tokens]
+
+
+class Lists:
+    """``inside`` reads what a pair of brackets holds."""
+
+    def __init__(self, text: str, joiner: Joiner, inside: Callable[[list[Token]], Expression]) -> None:
+        self.remarks: list[str] = []
+        """What stands beside a course, and does not change the rule."""
+        self._text = text
+        self._joiner = joiner
+        self._inside = inside
+
+    def text_of(self, tokens: list[Token]) -> str:
+        return self._text[tokens[0].start : tokens[-1].end]
+
+    def read(self, parts: list[Part]) -> Expression:
+        items = self._items(parts)
+        return self._joiner.commas(items) if items else EVERYONE
+
+    def _items(self, parts: list[Part]) -> list[Item]:
+        items: list[Item] = []
+        while parts:
+            part, lead = parts[0], _lead(parts)
+            length = _reach(lead, parts) if lead else _conditions(parts)
+            own, parts = parts[:length], parts[length:]
+            tokens = [token for one in own for token in one.tokens]
+            if lead and lead.kind != "example":
+                place = part.tokens.index(lead)
+                self._remark(part.tokens, part.tokens[:place])
+                rest = Part("", part.tokens[place + 1 :])
+                governed = [rest, *own[1:]] if rest.kinds else own[1:]
+                items.append(Item(part.joint, self._governed(lead, governed)))
+            elif items and _only_qualifies(part.tokens):
+                items = _qualified_before(items, part)
+            elif lead or length > 1:
+                inner = COMMAS.get(own[-1].joint, own[-1].joint) if length > 1 else ""
+                items.append(Item(part.joint, self._condition(tokens), inner))
+            elif part.kinds:
+                if {"concurrent", "course"} <= part.kinds and has(tokens, "if", "passed", "in"):
+                    items = _qualified_before(items, part) if part.joint in JOIN else items
+                items.append(Item(part.joint, self._slashed(tokens)))
+        return items
+
+    def _governed(self, lead: Token, parts: list[Part]) -> Expression:
+        if lead.kind in _QUALIFIERS:
+            return _qualified(self.read(parts), [lead])
+        options = self._options(parts)
+        count = int(float(lead.value)) if lead.kind == "count" else 1
+        if lead.kind == "both":
+            return all_of(options)
+        if lead.kind == "amount":  # how many courses that takes is for a person to check
+            self.remarks.append(self.text_of([lead, *parts[-1].tokens]))
+        if count == 1:
+            self._joiner.record("or", options)
+            return one_of(options)
+        if 0 < count <= len(options):
+            return AtLeast(count, tuple(options))
+        self._joiner.doubts.append(f"It asks for {count} of {len(options)} different options.")
+        return Remark(self.text_of([lead, *parts[-1].tokens]))
+
+    def _options(self, parts: list[Part]) -> list[Expression]:
+        """What a count chooses from. The loosest sign that is there parts the options."""
+        own = [token for token in parts[0].tokens if token.kind not in EMPTY]
+        if len(parts) == 1 and len(own) == 1 and own[0].kind == "brackets":
+            if len(clauses := split(own[0].value, {"semicolon"})) > 1:
+                return list(dict.fromkeys(self.read(split(c.tokens, JOINTS)) for c in clauses))
+            return self._options(split(own[0].value, JOINTS))
+        if len(parts) == 1:
+            found = [self.read([one]) for one in _sides(parts[0].tokens)]
+            return list(found[0].of if len(found) == 1 and isinstance(found[0], AtLeast) else dict.fromkeys(found))
+        joints = {part.joint for part in parts[1:]}
+        breaks = joints & COMMAS.keys() or joints & {"or"} or joints
+        commas = [place for place, part in enumerate(parts) if part.joint in COMMAS]
+        closing = len(parts) - 1 if commas and parts[commas[-1]].joint == "comma" else 0
+        options: list[list[Part]] = []
+        for place, part in enumerate(parts):
+            if place in {0, closing} or part.joint in breaks:
+                options.append([])
+            options[-1].append(part)
+        return list(dict.fromkeys(map(self.read, options)))
+
+    def _slashed(self, tokens: list[Token]) -> Expression:
+        if len(sides := _sides(tokens)) > 1:
+            return self._joiner.slashes([self.read([side]) for side in sides])
+        return self._phrase(tokens)
+
+    def _phrase(self, tokens: list[Token]) -> Expression:
+        named = [place for place, token in enumerate(tokens) if token.kind in {"course", "named"}]
+        rules = [place for place, token in enumerate(tokens) if has([token], "course", "named", "amount")]
+        if not rules:
+            return self._condition(tokens)
+        if len(named) > 1:
+            return self._side_by_side(tokens, named)
+        place = (named or [p for p in rules if has([tokens[p]], "course", "named")] or rules)[0]
+        main, others = tokens[place], [*tokens[:place], *tokens[place + 1 :]]
+        if not has([main], "course", "named") and Part("", others).kinds - {"minimum", "better"}:
+            return self._condition(tokens)  # "60 credits in mathematics"
+        if main.kind == "brackets":
+            expression = self._inside(main.value)
+            if len(tokens) > 1 and not codes_in(expression):
+                return self._condition(tokens)  # "a science course (such as BIO 101)"
+        else:
+            expression = Credits(float(main.value)) if main.kind == "amount" else main.value
+        unread = tokens[:place]
+        for token in tokens[place + 1 :]:
+            inner = token.value if token.kind == "brackets" else [token]
+            kinds = Part("", inner).kinds
+            if _only_qualifies(inner) and not has(unread[place:], "score"):
+                expression = _qualified(expression, inner)
+            elif kinds == {"recommended"}:
+                expression = Remark(self.text_of(tokens))
+            elif inner[1:] and inner[0].kind in {"or", "instead", "and"}:
+                join = all_of if inner[0].kind == "and" else one_of
+                expression = join([expression, self._inside(inner[1:])])
+            elif kinds != {"amount"}:
+                unread.append(token)
+        self._remark(tokens, unread)
+        return expression
+
+    def _side_by_side(self, tokens: list[Token], places: list[int]) -> Expression:
+        """Courses with no joint between them, as when a cell had one on each line."""
+        cuts = [0]
+        for last, place in pairwise(places):
+            leads = (p for p in range(last + 1, place) if tokens[p].kind in {"with", "concurrent", "count"})
+            cuts.append(next(leads, place))
+        pieces = [tokens[start:stop] for start, stop in zip(cuts, [*cuts[1:], None], strict=True)]
+        joints = ("and" if piece[0].kind == "with" else "comma" for piece in pieces)
+        return self.read(list(map(Part, joints, pieces)))
+
+    def _condition(self, tokens: list[Token]) -> Expression:
+        kinds = Part("", tokens).kinds
+        if kinds == {"none"} or [token.kind for token in tokens] == ["not"]:
+            return EVERYONE
+        if len(tokens) == 1 and tokens[0].kind == "quoted":
+            return str(tokens[0].value)
+        if len(tokens) == 1 and tokens[0].kind == "brackets" and tokens[0].value:
+            return self._inside(tokens[0].value)
+        # Any beginner may have what school teaches, so as an alternative it opens the course.
+        return Remark(self.text_of(tokens)) if has(tokens, "school") else self.text_of(tokens)
+
+    def _remark(self, phrase: list[Token], unread: list[Token]) -> None:
+        if any(token.kind not in {*EMPTY, "letter", "if"} for token in flattened(unread)):
+            self.remarks.append(self.text_of(phrase))
+
+
+def _lead(parts: list[Part]) -> Token | None:
+    """The word, before any course of the first part, that governs courses."""
+    tokens = parts[0].tokens
+    for place, token in enumerate(tokens):
+        if has([token], "course", "named"):
+            break
+        rest = Part("", tokens[place + 1 :])
+        if token.kind not in _LEADS or (token.kind == "mark" and has(tokens[:place], "score")):
+            continue
+        if token.kind == "amount":
+            is_lead = rest.has_course and has(rest.tokens[:1], "of", "from", "in")
+            is_lead = is_lead and not has(rest.tokens, "word", "score")
+        elif token.kind in {*_CHOICES, "example"}:
+            is_lead = any(part.has_course for part in [rest, *parts[1 : _reach(token, parts)]])
+        else:
+            is_lead = rest.has_course
+        if is_lead:
+            return token
+    return None
+
+
+def _reach(lead: Token, parts: list[Part]) -> int:
+    """How many parts a lead governs. The last of them has a course."""
+    length = 1
+    while length < len(parts) and _goes_on(lead.kind, parts[:length], parts[length:]):
+        length += 1
+    while length > 1 and not parts[length - 1].has_course:
+        length -= 1
+    return length
+
+
+def _goes_on(lead: str, governed: list[Part], rest: list[Part]) -> bool:
+    """Whether the list after a lead takes in the first of ``rest``."""
+    joint, earlier = rest[0].joint, {part.joint for part in governed[1:]}
+    later = {part.joint for part in rest[1:]}
+    opening = next((t.kind for t in rest[0].tokens if t.kind in {*_LEADS, "course", "brackets"}), "")
+    if lead in _QUALIFIERS:
+        return opening not in _QUALIFIERS and (joint not in {"comma_and", "comma_or"} or "comma" in earlier)
+    if opening in _CHOICES or (lead == "count" and _is_whole_list(governed[0].tokens[-1])):
+        return False
+    if lead == "both":
+        return joint not in OR
+    if joint not in AND:
+        return not (lead == "either" and joint == "comma" and "or" in earlier)
+    if lead == "either":  # "either A and B or C and D"
+        return joint == "and" and bool("and" in earlier or (OR & later and not OR & earlier))
+    is_last = opening == "course" and not OR & earlier and later <= {"comma_and", "comma_or"}
+    return is_last or (joint == "and" and "comma_or" in later)
+
+
+def _is_whole_list(token: Token) -> bool:
+    """As the brackets of "2 of (A, B, C)" are."""
+    inner = {own.kind for own in token.value} if token.kind == "brackets" else set()
+    return not inner.isdisjoint({"comma", "comma_or", "semicolon"}) and has([token], "course")
+
+
+def _conditions(parts: list[Part]) -> int:
+    """How many parts make one condition, as "junior or senior standing" does."""
+
+    def is_plain(part: Part) -> bool:
+        return not has(part.tokens, "course", "named", "amount", "quoted", *_QUALIFIERS)
+
+    length = 1
+    while length < len(parts) and is_plain(last := parts[length - 1]) and is_plain(part := parts[length]):
+        is_in_a_list = any(other.joint == "comma" for other in parts[1:length])
+        is_apart = has([*last.tokens, *part.tokens], "consent") or last.tokens[-1].kind == "brackets"
+        if is_apart or (part.joint in {"comma_and", "comma_or"} and not is_in_a_list):
+            break
+        length += 1
+    return length
+
+
+def _sides(tokens: list[Token]) -> list[Part]:
+    """Split at each slash, but not that of "graduate/professional standing"."""
+    sides = [Part("", [])]
+    solid = {"course", "named", "brackets", "mark"}
+    for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
+        is_break = token.kind == "slash" and before and after and (before.kind in solid or after.kind in {*solid, "consent"})
+        if is_break and sides[-1].tokens:
+            sides.append(Part("", []))
+        else:
+            sides[-1].tokens.append(token)
+    return sides
+
+
+def _only_qualifies(tokens: list[Token]) -> bool:
+    """As "concurrent enrolment is enough" does, but not "concurrent enrolment in a laboratory"."""
+    kinds = {token.kind for token in tokens}
+    others = kinds - EMPTY - {*_QUALIFIERS, "if", "or", "both", "either", "comma", "semicolon"}
+    is_about_them = others == {"word"} and "concurrent" in kinds and not kinds & {"in", "with"}
+    return bool(kinds & _QUALIFIERS) and (not others or is_about_them)
+
+
+def _qualified(expression: Expression, tokens: list[Token]) -> Expression:
+    grade = next((token.value for token in tokens if token.kind == "mark"), "")
+    concurrent = has(tokens, "concurrent")
+    return with_passes(
+        expression,
+        lambda one: replace(one, grade=one.grade or grade, concurrent=one.concurrent or concurrent),
+    )
+
+
+def _qualified_before(items: list[Item], part: Part) -> list[Item]:
+    """After "or", it governs the alternatives before it. After a comma, it governs all."""
+    start = len(items) - 1 if part.joint in OR else 0
+    while start and items[start].joint in {"or", "comma"} and codes_in(items[start].expression):
+        start -= 1
+    own = items[start:]
+    if part.joint in OR:
+        own = [own[0], *(item._replace(joint="or") for item in own[1:])]
+    return items[:start] + [i._replace(expression=_qualified(i.expression, part.tokens)) for i in own]

@@ -1,0 +1,256 @@
+"""Cut a wording into tokens: courses, grades, counts, labels, signs and other words.
+
+A word's kind is its role in ``words/``. Brackets and all that they hold are one token.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rageear.errors import LimitError
+from rageear.wording.codes import Codes, Found
+from rageear.wording.expression import Expression, Pass, Remark, all_of, one_of
+from rageear.wording.phrases import Atoms, Phrases
+from rageear.wording.vocabulary import Vocabulary, longest_word, usual_scales
+
+_DEEPEST = 12
+_LONGEST_SEQUENCE = 4
+"""A range of more courses, such as "MATH 300-399", offers a choice."""
+_SIGNS = {",": "comma", ";": "semicolon", ":": "colon", "/": "slash", "%": "percent", "•": "comma"}
+_SIGNS |= dict.fromkeys("([{", "open") | dict.fromkeys(")]}", "close")
+_NUMBER = re.compile(r"\d{1,4}(?:\.\d\d?|,\d(?!\d))?(?![\w.]\w|[A-Za-z\d])|\d{1,4}(?=[A-Za-z]{2})")
+_LETTER_GRADE = re.compile(r"[A-Z]{1,2}(?:[+-](?!\w))?(?![A-Za-z\d&])")
+_BEFORE_A_NUMBER = {"and", "or", "comma", "slash", "open", "semicolon", "either", "both", "of"}
+_BEFORE_A_NUMBER |= {"in", "with", "concurrent", "colon", "including", "from"}
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    kind: str
+    start: int
+    end: int
+    value: Any = None
+    """The expression of a ``course``, the tokens of ``brackets``, and so on."""
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """All that can be recognised in one catalogue."""
+
+    codes: Codes
+    vocabulary: Vocabulary
+    names: Phrases[Expression]
+    """The requirements that a steward has named."""
+
+
+class Scanner:
+    """``subjects`` are those of the course that the wording belongs to."""
+
+    def __init__(self, text: str, lexicon: Lexicon, subjects: tuple[str, ...] = ()) -> None:
+        self.atoms = Atoms(text)
+        self.doubts: list[str] = []
+        self._lexicon = lexicon
+        self._roles = lexicon.vocabulary.roles(self.atoms)
+        self._tokens: list[Token] = []
+        self._last: Found | None = Found(0, (), subjects)
+        """The course that a number without a subject would continue."""
+        self._is_near = False
+        """Whether only joints and the like have come since that course."""
+
+    def scan(self) -> list[Token]:
+        atoms, place = self.atoms, 0
+        while place < len(atoms):
+            stop, kind, value = self._next(place)
+            if kind:
+                self._tokens.append(Token(kind, atoms.starts[place], atoms.ends[stop - 1], value))
+            if kind in {"word", "in", "number", "stop"}:
+                self._is_near = False
+            if kind == "score" or (kind == "number" and not (self._last and self._last.codes)):
+                self._last = None
+            place = stop
+        return self._tokens
+
+    def _next(self, place: int) -> tuple[int, str, Any]:
+        atoms, text = self.atoms, self.atoms[place]
+        if text == '"' and '"' in atoms.texts[place + 2 :]:
+            stop = atoms.texts.index('"', place + 2) + 1
+            return stop, "quoted", atoms.between(place + 1, stop - 1)
+        if atoms.text.startswith("(s)", atoms.starts[place]):
+            return place + 3, "", None
+        if named := self._lexicon.names.longest(atoms, place):
+            return named[0], "named", named[1]
+        stop, role = longest_word(self._roles, atoms, place)
+        is_word = role in {"and", "or", "minimum", "score"} or bool(role and not text.isupper())
+        if text[0].isalnum() and (course := self._course(place, is_word=is_word)):
+            return course
+        if text.isdigit() and not role and (number := _NUMBER.match(atoms.text, atoms.starts[place])):
+            return atoms.place_of(number.end()), "number", number[0].replace(",", ".")
+        grade = _LETTER_GRADE.match(atoms.text, atoms.starts[place])
+        if grade and any(grade[0] in scale for scale in usual_scales()) and stop == place + 1:
+            return atoms.place_of(grade.end()), "letter", grade[0]
+        if role:
+            return (stop, "numeral", role) if role.isdigit() else (stop, role, None)
+        if text == "." and self._ends_a_sentence(place):
+            return stop, "stop", None
+        return stop, _SIGNS.get(text) or ("word" if text[0].isalnum() else ""), text
+
+    def _course(self, place: int, *, is_word: bool) -> tuple[int, str, Any] | None:
+        atoms, codes = self.atoms, self._lexicon.codes
+        before = self._tokens[-1].kind if self._tokens else "colon"
+        if atoms.is_inside_a_word(place) and before in {"word", "number"}:
+            return None
+        found = codes.at(atoms, place, is_word=is_word)
+        if not found and self._last and before in {*_BEFORE_A_NUMBER, "prerequisite"}:
+            found = self._continued(self._last, place)
+        if not found or (atoms[place].isdigit() and self._is_an_amount(found, before)):
+            return None
+        if not found.is_known and (meant := codes.meant(found)):
+            typed = atoms.between(place, found.stop)
+            self.doubts.append(f'There is no course "{typed}". Did you mean {meant}?')
+            if not found.number.isdigit():
+                return found.stop, "course", Remark(typed)
+            found = found._replace(codes=(*found.codes, meant))
+        listed = [] if found.is_known else codes.sequence(found)
+        self._is_near = True
+        while found.subjects and (end := self._end_of_range(found)):
+            listed, found = [*listed, *codes.span(found, end)], end
+        self._last = found
+        if listed:
+            join = all_of if len(set(listed)) <= _LONGEST_SEQUENCE else one_of
+            return found.stop, "course", join(map(Pass, listed))
+        return found.stop, "course", one_of(map(Pass, found.codes))
+
+    def _continued(self, last: Found, place: int) -> Found | None:
+        """An unknown number must stand in a list of courses, and not as in "3A Nursing"."""
+        found = self._lexicon.codes.after(last, self.atoms, place)
+        if not found or not (found.is_known or self._is_near):
+            return None
+        is_sure = found.is_known and last.codes and len(self.atoms[place]) > 1
+        has_word = self.atoms[found.stop].isalpha() and not self._role_at(found.stop)
+        return found if is_sure or not has_word else None
+
+    def _end_of_range(self, first: Found) -> Found | None:
+        atoms, codes = self.atoms, self._lexicon.codes
+        if not (atoms[first.stop] == "-" or self._role_at(first.stop) == "to"):
+            return None
+        place = first.stop + 1
+        if not atoms[place][:1].isalnum():
+            return None
+        end = codes.at(atoms, place, is_word=False) or self._continued(first, place)
+        return end if end and end.subjects[:1] == first.subjects[:1] and end.number else None
+
+    def _is_an_amount(self, found: Found, before: str) -> bool:
+        after = self._role_at(found.stop)
+        is_count = after in {"of", "from"} and len(self.atoms[found.stop - 1]) == 1
+        scored = any(token.kind in {"score", "grade"} for token in self._tokens[-3:])
+        is_scored = scored and not any(token.kind == "course" for token in self._tokens[-3:])
+        return is_count or after in {"credits", "score", "better"} or (is_scored and before != "in")
+
+    def _role_at(self, place: int) -> str:
+        return longest_word(self._roles, self.atoms, place)[1]
+
+    def _ends_a_sentence(self, place: int) -> bool:
+        atoms, before = self.atoms, self._tokens[-1].kind if self._tokens else ""
+        if before in {"course", "close"} or not atoms[place + 1].isascii():
+            return True
+        is_initial = len(atoms[place - 1]) == 1 and before == "word"
+        return not (is_initial or atoms[place + 1].islower() or atoms[place + 1] in {",", ")"})
+
+
+def compounds(tokens: list[Token]) -> list[Token]:
+    """Make one token of each run of words that together say one thing."""
+    for pattern, make in _COMPOUNDS:
+        kinds = "".join(f"{token.kind} " for token in tokens)
+        for match in reversed(list(pattern.finditer(kinds))):
+            first, stop = (kinds.count(" ", 0, offset) for offset in match.span())
+            run = tokens[first:stop]
+            tokens = [*tokens[:first], replace(make(run), start=run[0].start, end=run[-1].end), *tokens[stop:]]
+    return tokens
+
+
+def _value(kind: str, *sources: str) -> Callable[[list[Token]], Token]:
+    def make(run: list[Token]) -> Token:
+        value = next((token.value for token in reversed(run) if token.kind in sources), None)
+        return Token(kind, 0, 0, value and value + "%" * any(t.kind == "percent" for t in run))
+
+    return make
+
+
+def _label(run: list[Token]) -> Token:
+    kinds = {token.kind for token in run}
+    order = ("recommended", "exclusion", "concurrent", "prerequisite", "required")
+    return Token("label", 0, 0, next((kind for kind in order if kind in kinds), "note"))
+
+
+_VALUE = "(letter |number percent |number (?!(better )?((filler )*(of |from )|filler in )))"
+_AROUND = "(filler |passed |of |colon )"
+_LABEL = "(prerequisite |concurrent |recommended |exclusion |required |note )"
+_PATTERNS = (
+    # "previous or concurrent", "concurrent or prior"
+    (
+        "((passed |prerequisite |credits )(filler |of |in )*)+(or |slash )(filler )*concurrent "
+        "|concurrent (filler |in )*(or |slash )(filler )*(passed |prerequisite )+",
+        _value("concurrent"),
+    ),
+    # "Recommended preparation:", "Equivalent courses:"
+    (f"({_LABEL}|(?<!or )consent )({_LABEL}|filler |slash )*colon ", _label),
+    # "at least 60 earned credits"
+    ("(minimum (of )?)?number (better )?(filler )?credits ", _value("amount", "number")),
+    # "a minimum grade of C", "C or better", "at least 60%", "(B+)", "with a C", "C in"
+    (
+        f"(letter (?=minimum |grade ))?((minimum |grade ){_AROUND}*)+{_VALUE}(better )?(grade )?"
+        f"|{_VALUE}(better (grade )?|minimum (grade )?|grade )|number percent "
+        "|(?<=open )letter (?=close )|(?<=with filler )letter |letter (?=in course )",
+        _value("mark", "letter", "number"),
+    ),
+    # "two of", "at least 2 elective courses from"
+    (
+        "(minimum (of )?)?(numeral |number )(better )?"
+        "((filler )*(of |colon |in (?=course ))|(filler |word )*from )",
+        _value("count", "numeral", "number"),
+    ),
+    ("comma (and |including )|including ", _value("comma_and")),
+    ("comma or ", _value("comma_or")),
+)
+_COMPOUNDS = [(re.compile(rf"\b(?:{pattern})"), make) for pattern, make in _PATTERNS]
+
+
+def bracketed(tokens: list[Token], doubts: list[str]) -> list[Token]:
+    """Put what each pair of brackets holds into one token. Raises :class:`LimitError`."""
+    levels: list[list[Token]] = [[]]
+
+    def close(end: int) -> None:
+        opening, *inner = levels.pop()
+        levels[-1].append(Token("brackets", opening.start, end, inner))
+
+    for token in tokens:
+        if token.kind == "open":
+            levels.append([token])
+        elif token.kind != "close":
+            levels[-1].append(token)
+        elif len(levels) > 1:
+            close(token.end)
+        elif any(other.kind == "course" for other in tokens):
+            doubts.append("A bracket is closed that was never opened.")
+        if len(levels) > _DEEPEST + 1:
+            raise LimitError(f"Its brackets are nested more than {_DEEPEST} deep.")
+    while len(levels) > 1:
+        doubts += ["A bracket is not closed."] * any(token.kind == "course" for token in tokens)
+        close(tokens[-1].end)
+    return levels[0]
+
+
+def flattened(tokens: list[Token]) -> Iterator[Token]:
+    for token in tokens:
+        if token.kind == "brackets":
+            yield from flattened(token.value)
+        else:
+            yield token
+
+
+def has(tokens: list[Token], *kinds: str) -> bool:
+    """At any depth of brackets."""
+    return any(token.kind in kinds for token in flattened(tokens))
