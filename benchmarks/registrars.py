@@ -1,0 +1,126 @@
+"""Make a ``courses.csv`` of each public catalogue that ``benchmarks/catalogues`` has labels for.
+
+    python -m benchmarks.registrars CLONES OUT
+
+CLONES holds a git clone of each repository below, under the catalogue's name. Every cell stays as
+its university words it. Of a repeated code, the first row is kept.
+"""
+
+import csv
+import html
+import io
+import json
+import re
+import subprocess
+import sys
+from fnmatch import fnmatch
+from pathlib import Path
+
+COLUMNS = ("code", "title", "prerequisites", "credits", "corequisites", "excludes", "description")
+
+
+def _table(text, *keys):
+    return [[row.get(key) for key in keys] for row in csv.DictReader(io.StringIO(text))]
+
+
+def _records(records, *keys):
+    return [[record.get(key) for key in keys] for record in records]
+
+
+def uiuc(text):
+    columns = "Subject", "Number", "Name", "Description", "Credit Hours"
+    for subject, number, name, description, hours in _table(text, *columns):
+        description, _, rule = description.partition("Prerequisite:")
+        yield f"{subject} {number}", name, rule, hours, "", "", description
+
+
+def uw_madison(text):
+    return _table(text, "course-code", "course-title", "Requisites:", "credits", "", "", "description")
+
+
+def waterloo(text):
+    keys = "subject", "number", "name", "prereq", "credits", "coreq", "antireq", "description"
+    return [(f"{subject} {n}", *rest) for subject, n, *rest in _records(json.loads(text), *keys)]
+
+
+def ucsc(text):
+    keys = "display_code", "title", "raw_requirements", "credits", "", "", "description"
+    return _records(json.loads(text)["courses"], *keys)
+
+
+def unime(text):
+    keys = "adCod", "nome", "prerequisiti", "cfu", "", "", "contenuti"
+    return _records(json.loads(text).get("insegnamenti", ()), *keys)
+
+
+def puc_chile(text):
+    return _records(json.loads(text).values(), "sigle", "name", "req", "credits")
+
+
+def unb(text):
+    keys = "codigo", "nome", "pre_requisitos", "", "co_requisitos", "", "ementa"
+    return _records(json.loads(text), *keys)
+
+
+def udem(text):
+    courses = (course for own in json.loads(text)["courses"].values() for course in own)
+    return _records(courses, "id", "name", "requirement_text", "credits", "", "", "description")
+
+
+def tamu(text):
+    for course in json.loads(text)["courses"].values():
+        whole = html.unescape(course["courseDescription"] or "")
+        description, *rule = re.split(r"Prerequisites?:", whole, maxsplit=1)
+        hours = (course[f"creditHour{part}"] for part in ("Low", "Indicator", "High"))
+        credits = " ".join(str(part) for part in hours if part is not None)
+        code, title = f"{course['subject']} {course['courseNumber']}", course["courseTitle"]
+        yield code, html.unescape(title), "".join(rule), credits, "", "", description
+
+
+def toronto(text):
+    rows = csv.reader(io.StringIO(text), delimiter="|")
+    return [(code, title, rule, "", together) for code, title, rule, together, *_ in rows]
+
+
+CATALOGUES = {
+    uiuc: ("wadefagen/datasets", "2888f361", "course-catalog/uiuc-course-catalog.csv"),
+    uw_madison: ("sidupadhyay21/UWMadison-CourseChatbot", "ed2b2550", "UWCourseCatalog_05-23-2024.csv"),
+    waterloo: ("nlemoing/uwaterloo-course-scheduler", "ce477dd0", "scraping/data/courses.json"),
+    ucsc: ("arelyx/prereqs", "290a7dc5", "data-committed/ucsc/courses/*.json"),
+    unime: ("CICCIO-10-10/cortexapp", "d76a3d1b", "public/unime/corso/*.json"),
+    puc_chile: ("open-source-uc/BuscaRamos-v2", "d71cc2fc", "data/courses-simplified.json"),
+    unb: ("unb-mds/2025-1-NoFluxoUNB", "43247bf6", "coleta_dados/dados/materias/*.json"),
+    udem: ("ceduni/astra", "0226ca5e", "etl/udem/raw_courses.json"),
+    tamu: ("SaltyQuetzals/TAMU-Howdy-Data", "1544fadc", "202031/*.json"),
+    toronto: ("Wesley-GITT/UofT-Course-RECS", "c818b3ab", "dataset/course.csv"),
+}
+"""The repository on GitHub, the commit and the files of each."""
+
+
+def _texts(clone, commit, pattern):
+    def git(*arguments):
+        return subprocess.check_output(["git", "-C", clone, *arguments], encoding="utf-8-sig")
+
+    paths = git("ls-tree", "-r", "--name-only", commit).splitlines()
+    return [git("show", f"{commit}:{path}") for path in paths if fnmatch(path, pattern)]
+
+
+def main(clones, out):
+    for read, (_, commit, pattern) in CATALOGUES.items():
+        name, rows = read.__name__.replace("_", "-"), {}
+        for text in _texts(clones / name, commit, pattern):
+            for row in read(text):
+                cells = ["" if cell is None else " ".join(str(cell).split()) for cell in row]
+                rows.setdefault(cells[0], dict(zip(COLUMNS, cells, strict=False)))
+        rows.pop("", None)
+        used = [column for column in COLUMNS if any(row.get(column) for row in rows.values())]
+        (out / name).mkdir(parents=True, exist_ok=True)
+        with (out / name / "courses.csv").open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, used, extrasaction="ignore")
+            writer.writeheader()
+            writer.writerows(rows.values())
+        print(f"{name}: {len(rows):,} courses")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
