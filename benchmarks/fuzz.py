@@ -27,12 +27,16 @@ from rageear.chunking import chunk
 from rageear.errors import InputError, RageearError
 from rageear.ingest.readers.captions import parse_transcript
 from rageear.ingest.readers.tables import read_tables
-from rageear.ingest.records import cells, wording
-from rageear.ingest.records.codes import Codes
+from rageear.ingest.records import cells
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.querying import guard
 from rageear.querying.size import check_size
 from rageear.rdf.vocabulary import PREFIXES
+from rageear.wording.expression import worded
+from rageear.wording.nesting import nested
+from rageear.wording.normal_form import normal_form
+from rageear.wording.reader import Reader
+from rageear.wording.terms import Calendar
 from rageear.writing.update import parse_update
 
 _LONGEST = 100_000
@@ -115,19 +119,31 @@ def _tables(text: str, scratch: Path) -> str:
     report = ImportReport()
     tables = read_tables(path, ImportOptions(), report)
     for cell in {cell for table in tables for row in table.rows for cell in row.cells.values()}:
-        for read in (cells.year, cells.grade, cells.boolean, cells.status, cells.language):
+        for read in (cells.year, cells.grade, cells.boolean, cells.span, cells.language):
             with suppress(InputError):
                 read(cell)
+        Calendar({}).compare(cell, "2026 Spring")
     return path.suffix + " ".join(sorted({p.message[:20] for p in report.problems + report.notes}))
 
 
 def _prerequisites(text: str, _: Path) -> str:
-    known = {"A": "A", "B": "B", "C": "C", "CS101": "CS101"}
-    rules = wording.parse(text, Codes(known, known.get))
+    """Wording is never refused, so any error at all is a failure."""
+    titles = dict.fromkeys(["A", "B", "C", "CS101", "BIO 10A", "BIO 10B", "BIO 101", "18.01"], "")
+    reader = Reader(titles | {"BIO 103": "Genetics"}, lambda: [("A", text)], {"GIR": "A or B"})
+    try:
+        reading = reader.read(
+            text, "BIO 101", ("prerequisite", "concurrent", "exclusion")[len(text) % 5 % 3]
+        )
+        rules = normal_form(reading.rule)
+        reader.read_strictly(worded(nested(rules.groups), quoted=True))
+    except RageearError as error:
+        raise AssertionError(f"refused: {error}") from error
     assert all(1 <= group.needed <= len(group.options) for group in rules.groups), "unmeetable"
     assert all(map(str.strip, rules.to_check)), "an empty condition"
-    cells.number(rules.credits or "0")
-    return "g" * min(len(rules.groups), 20) + "c" * min(len(rules.to_check), 9)
+    shape = "g" * min(len(rules.groups), 20) + "c" * min(len(rules.to_check), 9)
+    return (
+        shape + "t" * min(len(rules.corequisites), 3) + "".join(d[-25:] for d in reading.doubts[:1])
+    )
 
 
 def _sparql(text: str, _: Path) -> str:

@@ -35,7 +35,9 @@ def uiuc(text):
 
 
 def uw_madison(text):
-    return _table(text, "course-code", "course-title", "Requisites:", "credits", "", "", "description")
+    return _table(
+        text, "course-code", "course-title", "Requisites:", "credits", "", "", "description"
+    )
 
 
 def waterloo(text):
@@ -84,7 +86,11 @@ def toronto(text):
 
 CATALOGUES = {
     uiuc: ("wadefagen/datasets", "2888f361", "course-catalog/uiuc-course-catalog.csv"),
-    uw_madison: ("sidupadhyay21/UWMadison-CourseChatbot", "ed2b2550", "UWCourseCatalog_05-23-2024.csv"),
+    uw_madison: (
+        "sidupadhyay21/UWMadison-CourseChatbot",
+        "ed2b2550",
+        "UWCourseCatalog_05-23-2024.csv",
+    ),
     waterloo: ("nlemoing/uwaterloo-course-scheduler", "ce477dd0", "scraping/data/courses.json"),
     ucsc: ("arelyx/prereqs", "290a7dc5", "data-committed/ucsc/courses/*.json"),
     unime: ("CICCIO-10-10/cortexapp", "d76a3d1b", "public/unime/corso/*.json"),

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from rageear.catalogue.model import Catalogue
     from rageear.ingest.report import ImportReport
+    from rageear.ingest.rules.sheet import Line
     from rageear.ingest.sources import Source, Value
     from rageear.maintenance.check import Findings
     from rageear.querying.results import Solutions
@@ -129,15 +130,22 @@ class University:
         """
         from rageear.writing.write import write
 
+        def whole_edit(draft: Draft) -> None:
+            edit(draft)
+            if draft.has_unread_interpretations:
+                from rageear.ingest.rules.rereading import after_an_edit
+
+                after_an_edit(draft)
+
         self.close()
         if not cluster:
-            return write(self.versions, summary, edit, dry_run=dry_run)
+            return write(self.versions, summary, whole_edit, dry_run=dry_run)
         from rageear.encoding.cluster import connect
 
         with connect(cluster) as workers:
 
             def edit_on_cluster(draft: Draft) -> None:
-                edit(draft)
+                whole_edit(draft)
                 draft.embed = lambda texts: workers.passages(draft.encoder(), texts)
 
             return write(self.versions, summary, edit_on_cluster, dry_run=dry_run)
@@ -162,6 +170,12 @@ class University:
     def import_demo(self, **options: Any) -> ImportReport:
         """Import the demo university. It never enters a store that holds other data."""
         return self.import_files(Path(__file__).parent / "demo" / "catalogue", demo=True, **options)
+
+    def rules(self) -> list[Line]:
+        """The review sheet: each wording beside how it was read, the doubtful ones first."""
+        from rageear.ingest.rules.sheet import review
+
+        return review(self.snapshot())
 
     def sources(self) -> list[Source]:
         """The sources that have claims in the store."""

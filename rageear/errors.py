@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -58,5 +60,20 @@ class InvalidData(RageearError):
     def __str__(self) -> str:
         lines = [str(problem) for problem in self.problems[:_PROBLEMS_SHOWN]]
         if len(self.problems) > _PROBLEMS_SHOWN:
-            lines.append(f"… and {len(self.problems) - _PROBLEMS_SHOWN:,} more.")
+            lines.append(f"… and {len(self.problems) - _PROBLEMS_SHOWN:,} more. In all, by kind:")
+            lines += _by_kind(self.problems)
         return "\n".join([*lines, "Nothing was changed."])
+
+
+def _by_kind(problems: Sequence[Problem]) -> list[str]:
+    """Those are of a kind that are in the same column, and differ only in names and numbers."""
+    kinds = defaultdict(list)
+    for problem in problems:
+        column = problem.where.rpartition(", ")[2]
+        words = re.sub(r'"[^"]*"|\S*\d\S*|\b[A-Z]{2,}\b', "", problem.message)
+        gist = " ".join(re.split(r"[.:] ", words)[0].rstrip(".").split()[:8])
+        kinds[column * (" " not in column), gist].append(problem)
+    commonest = sorted(kinds.values(), key=len, reverse=True)
+    lines = [f"{len(own):>7,} like {own[0]}" for own in commonest[:_PROBLEMS_SHOWN]]
+    others = sum(map(len, commonest[_PROBLEMS_SHOWN:]))
+    return lines + [f"{others:>7,} of other kinds"] * bool(others)

@@ -42,7 +42,7 @@ _NOT_COURSES = terms(RG, "Lesson Chunk Discipline StudyPlan PlanEntry Student Re
 # The other columns of the table of courses, and the paths under which nodes are minted.
 _TAKEN_COLUMNS = """code title prerequisites corequisites excludes equivalent min_credits
     grade_scale course course_code course_title course_name lesson chunk plan entry group
-    requirement scale student result"""
+    requirement scale student result calendar interpretation"""
 # The other options of a recommendation.
 _TAKEN_FILTERS = """q question method top passages passed outside_plan beginner filter format
     show_query store help"""
@@ -61,6 +61,8 @@ class Field:
     separators: str
     """Each of these characters parts two values in a cell. Empty if a cell is one value."""
     is_filter: bool
+    upper_bound: NamedNode | None = None
+    """The property for the top of a range, if a cell may hold one."""
 
     @property
     def is_whole(self) -> bool:
@@ -167,6 +169,7 @@ def _field(axioms: TripleIndex, node: Any, *, is_single: bool) -> Field:
         other_headers=tuple(text.value for text in texts(RG.otherHeader)),
         separators=stated if texts(RG.separators) else ";" * (lists and not is_single),
         is_filter=is_filter,
+        upper_bound=next(iter(axioms.objects(node, RG.upperBound)), None),
     )
 
 

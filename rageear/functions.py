@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 from collections.abc import Callable, Iterable
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from pyoxigraph import BlankNode, Literal, NamedNode
@@ -13,6 +13,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode
 from rageear import settings, suggestions
 from rageear.errors import QueryError
 from rageear.rdf.vocabulary import RDF, RG, RGF, XSD, Node, Term, node_named, short
+from rageear.terms import Terms
 
 if TYPE_CHECKING:
     from rageear.retrieval.index import Index, Scope
@@ -33,6 +34,7 @@ SIGNATURES = {
     "bestRank": "rgf:bestRank(search, ?lesson)",
     "goodMatch": "rgf:goodMatch(search, ?course)",
     "weakMatch": "rgf:weakMatch(search)",
+    "compareTerms": "rgf:compareTerms(term, term)",
 }
 """Every function but the aggregate ``rgf:among``. Each is a method of :class:`Functions`."""
 
@@ -150,6 +152,13 @@ class Functions:
 
     def weakMatch(self, search: Term) -> Literal:
         return Literal(self._search(search).weak_match())
+
+    def compareTerms(self, one: Term, other: Term) -> Literal | None:
+        return self._terms.compare(one, other)
+
+    @cached_property
+    def _terms(self) -> Terms:
+        return Terms(self._version().dataset)
 
     def _search(self, term: Term) -> Search:
         if (search := self._meant.get(term)) is None:

@@ -66,3 +66,12 @@ def yes_or_no(text: str) -> bool:
     if (word := text.strip().casefold()) not in _YES | NO:
         raise InputError(f'"{text[:60]}" is neither yes nor no')
     return word in _YES
+
+
+def guarded(cell: str) -> str:
+    """With an apostrophe before what a spreadsheet would run as a formula."""
+    return "'" * bool(re.match(r"'*\s*[-=+@]", cell)) + cell
+
+
+def unguarded(cell: str) -> str:
+    return re.sub(r"^'(?='*\s*[-=+@])", "", cell)

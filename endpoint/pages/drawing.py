@@ -120,7 +120,8 @@ def _levels(course: CourseRules) -> tuple[dict[CourseRules, int], list[Need], bo
 def _needs(course: CourseRules) -> Iterator[Need]:
     kinds = dict.fromkeys(course.corequisites, "together")
     for requirement in course.requirements:
-        forced = requirement.needed >= len(requirement.options) and not requirement.waived_by
+        forced = requirement.needed >= len(requirement.options)
+        forced &= not requirement.waived_by and requirement.credits is None
         for option in requirement.options:
             if kinds.get(option.course) != "required":
                 kinds[option.course] = "required" if forced else "choice"

@@ -19,6 +19,7 @@ from rageear.rdf.vocabulary import Graph
 from rageear.snapshot import Snapshot, per_version
 from rageear.store.dataset import Dataset
 from rageear.store.versions import Manifest, Versions
+from rageear.text import natural_order
 from rageear.writing.problems import explain
 
 routes = Blueprint("health", __name__)
@@ -42,6 +43,7 @@ class Health:
     """Newest first."""
     silent: Listing
     external: Listing
+    doubtful: Listing
 
 
 @routes.get("/data-health")
@@ -79,12 +81,15 @@ def _validate(snapshot: Snapshot, *, private: bool) -> Listing:
 
 
 @per_version
-def _listings(snapshot: Snapshot) -> tuple[Listing, Listing]:
+def _listings(snapshot: Snapshot) -> tuple[Listing, Listing, Listing]:
     silent = snapshot.select(library.text("lessons-without-transcripts"))
     external = snapshot.select(library.text("external-prerequisites"))
+    doubtful = snapshot.select(library.text("doubtful-rules"))
+    doubtful.sort(key=lambda row: natural_order(row["code"].value))
     return (
         Listing.of(silent, lambda r: (r["code"].value, Link(r["lesson"].value, r["title"].value))),
         Listing.of(external, lambda row: [term.value for term in row]),
+        Listing.of(doubtful, lambda row: [term.value for term in row]),
     )
 
 

@@ -13,13 +13,14 @@ from rageear.catalogue.courses import Course
 from rageear.catalogue.model import Catalogue, catalogue_of
 from rageear.catalogue.nodes import Link, in_order, lineage, link, links, node_of, number, text
 from rageear.catalogue.plans import plan_of
-from rageear.curriculum.rules import CourseRules, rules_of
+from rageear.curriculum.rules import CourseRules, as_nested, rules_of
 from rageear.endpoint.pages import drawing
 from rageear.fields import Field, FieldKind
 from rageear.links import video_link, web_link
 from rageear.rdf.triples import closure
 from rageear.rdf.vocabulary import RDF, RG, SKOS, Node, short
 from rageear.snapshot import Snapshot
+from rageear.wording.expression import AtLeast, Expression, Pass, worded
 
 _MOST_STATEMENTS = 500
 
@@ -35,6 +36,14 @@ class Line(NamedTuple):
     text: str
     iri: str | None = None
     url: str | None = None
+
+
+class Need(NamedTuple):
+    """A part of a rule: a course, a condition, or a heading with further parts."""
+
+    text: str
+    course: Course | None = None
+    parts: tuple[Need, ...] = ()
 
 
 class Passage(NamedTuple):
@@ -89,12 +98,17 @@ def _course(snapshot: Snapshot, node: Node) -> View:
     ]
     entries = dataset.subjects(RG.entryCourse, node)
     plans = {plan for entry in entries for plan in dataset.subjects(RG.hasEntry, entry)}
+    needs = as_nested(course.requirements)
+    named = {o.course.code: o.course.facts for r in course.requirements for o in r.options}
     picture = drawing.draw(course)
     values = {
         "course": course.facts,
         "lines": _lines(catalogue, course.facts),
         "lessons": list(catalogue.courses.lessons_of(course.facts).values()),
-        "requirements": sorted(map(str, course.requirements)),
+        "requirements": list(map(worded, needs)),
+        "needs": [_need(part, named) for part in needs],
+        "wording": [text(dataset, node, p) for p in (RG.corequisiteText, RG.exclusionText)],
+        "not_after": listed(course.not_after - course.excludes),
         "credits_needed": course.credits_needed,
         "corequisites": listed(course.corequisites),
         "excludes": listed(course.excludes),
@@ -112,6 +126,16 @@ def _course(snapshot: Snapshot, node: Node) -> View:
         },
     }
     return View("course.html", values | {"json_ld": _json_ld(values)})
+
+
+def _need(part: Expression, courses: dict[str, Course]) -> Need:
+    if isinstance(part, Pass):
+        return Need(f"grade {part.grade} or better" * bool(part.grade), courses[part.code])
+    if not isinstance(part, AtLeast):
+        return Need(worded(part))
+    every = "Both" if part.count == 2 else "All of"
+    heading = "One of" if part.count == 1 else every if part.needs_all else f"{part.count} of"
+    return Need(heading, None, tuple(_need(own, courses) for own in part.of))
 
 
 def _lines(catalogue: Catalogue, course: Course) -> list[tuple[Field, list[Line]]]:

@@ -17,7 +17,7 @@ from rageear.fields import Field, FieldKind
 from rageear.links import web_link
 from rageear.rdf.vocabulary import RDF, RDFS, RG, Node, preferred
 from rageear.store.dataset import Dataset
-from rageear.text import natural_order
+from rageear.text import amount, counted, natural_order
 
 FieldValue = str | float | bool
 
@@ -51,6 +51,18 @@ class Course:
     def credits(self) -> float | None:
         credits: float | None = self._first("credits")
         return credits
+
+    @property
+    def credits_in_words(self) -> str:
+        """Such as "6 credits" or "1–4 credits". Empty if they are unknown."""
+        least, most = self.credits, self._first("most_credits")
+        if least is None or most is None or most <= least:
+            return "" if least is None else counted(least, "credit")
+        return f"{amount(least)}–{amount(most)} credits"
+
+    @property
+    def repeatable(self) -> bool:
+        return bool(self._first("repeatable"))
 
     @property
     def retired(self) -> bool:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pyoxigraph import Literal
+from pyoxigraph import Literal, NamedNode
 
 from rageear.catalogue.courses import Course, Courses
 from rageear.catalogue.plans import Plan, plan_of
 from rageear.querying import library
 from rageear.querying.values import student_id
-from rageear.rdf.vocabulary import RDFS, RG, preferred
+from rageear.rdf.vocabulary import RDFS, RG, Node, preferred
 from rageear.store.dataset import Dataset, Row
+from rageear.terms import Terms
 
 LISTED = 50
 
@@ -32,6 +33,10 @@ class Result(NamedTuple):
     course: Course
     status: str
     grade: str
+    term: str = ""
+    credits: float | None = None
+    """Only if the result states its own."""
+    in_place_of: tuple[Course, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -57,18 +62,16 @@ def find_students(dataset: Dataset, wanted: str) -> tuple[list[ListedStudent], b
 def student_of(dataset: Dataset, courses: Courses, key: str) -> Student:
     term = student_id(dataset, key)
     person = dataset.subjects(RG.studentId, term, private=True)[0]
+    functions = Terms(dataset).functions()
 
     def ask(name: str) -> list[Row]:
-        return list(dataset.select(library.fill(name, student=[term]), private=True))
+        return list(dataset.select(library.fill(name, student=[term]), functions, private=True))
 
     plans = [
         plan_of(dataset, courses, p) for p in dataset.objects(person, RG.followsPlan, private=True)
     ]
-    results = [
-        Result(courses[held], status.value, grade.value if grade else "")
-        for held, status, grade, _ in ask("record")
-        if held in courses.all
-    ]
+    current = {row["result"]: row for row in ask("record")}
+    results = [_result(dataset, courses, row) for row in current.values()]
     standing = {
         row["entryCourse"].value: row["standing"].value
         for row in ask("plan-entries")
@@ -85,6 +88,27 @@ def student_of(dataset: Dataset, courses: Courses, key: str) -> Student:
             for row in ask("credits-needed")
         },
         standing={course.value: "open" for (course,) in ask("eligible")} | standing,
-        results=sorted(results, key=lambda result: (result.course.code, result.status)),
+        results=sorted(
+            results, key=lambda result: (result.course.code, result.term, result.status)
+        ),
         earned=float(ask("earned")[0]["earned"].value),
+    )
+
+
+def _result(dataset: Dataset, courses: Courses, row: Row) -> Result:
+    def stated(predicate: NamedNode) -> list[Any]:
+        return dataset.objects(row["result"], predicate, private=True)
+
+    def course(node: Node) -> Course:
+        """One that only results name is private, and has no page."""
+        codes = dataset.objects(node, RG.code, private=True)
+        return courses.all.get(node) or Course(codes[0].value, external=True)
+
+    return Result(
+        course=course(stated(RG.resultCourse)[0]),
+        status=row["recorded"].value,
+        grade=row["grade"].value if row["grade"] else "",
+        term=next((term.value for term in stated(RG.term)), ""),
+        credits=next((float(number.value) for number in stated(RG.earnedCredits)), None),
+        in_place_of=tuple(map(course, stated(RG.countsAs))),
     )

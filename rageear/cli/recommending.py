@@ -124,7 +124,7 @@ def _lift(course: LeftOut) -> str:
 
 def _say_course(course: Recommendation, method: str) -> None:
     say(f"{course.rank}. {course.code}  {course.title}", bold=True)
-    credits = [] if course.credits is None else [f"{course.credits:g} credits"]
+    credits = filter(None, [course.course.credits_in_words])
     terms = map(str, course.fields.get("term", ()))
     if details := [*credits, *course.disciplines, *course.levels, *terms]:
         _wrapped(" · ".join(details), 3)
@@ -153,6 +153,8 @@ def _say_course(course: Recommendation, method: str) -> None:
 
 def _say_blocked(course: Blocked) -> None:
     _wrapped(f"{course.code}  {course.title}: {'; '.join(course.reasons)}.", 3)
+    if titled := [f"{c.code} is {c.title}" for c in course.named if c.title not in ("", c.code)]:
+        _wrapped("; ".join(titled) + ".", 5)
     if course.route:
         stages: dict[int, list[str]] = {}
         for step in course.route:

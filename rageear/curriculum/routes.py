@@ -53,9 +53,10 @@ class Planner:
         return self._usual_credits if course.credits is None else course.credits
 
     def route(self, target: CourseRules, *, any_will_do: bool = False) -> Route:
-        goal = self._bundle(target)
+        goal = self.bundle(target)
         if any(course.retired or self._clashes(course, goal) for course in goal):
             return Route(None, complete=True)
+        ruled_out = target.same | target.not_after
         best: frozenset[CourseRules] | None = None
         least = (float("inf"), 0)
         stack: list[tuple[frozenset[CourseRules], float]] = [(frozenset(), 0)]
@@ -71,7 +72,7 @@ class Planner:
                 best, least = chosen, (cost, len(chosen))
                 continue
             beside = chosen | goal | self._standing.compulsory
-            usable = [c for c in choices - chosen - target.same if self._usable(c, beside)]
+            usable = [c for c in choices - chosen - ruled_out if self._usable(c, beside)]
             steps += len(usable) != 1  # a forced move is no search
             usable.sort(key=self._promise, reverse=True)
             stack += [(chosen | {course}, cost + self.cost(course)) for course in usable]
@@ -98,7 +99,7 @@ class Planner:
         """Courses of which any route through ``chosen`` needs one more; None if it is a route."""
         pending = sorted((chosen - self._held) | goal, key=lambda course: course.code)
         for course in pending:
-            if course in chosen and (alongside := self._bundle(course) - chosen):
+            if course in chosen and (alongside := self.bundle(course) - chosen):
                 return {min(alongside, key=lambda course: course.code)}
         lacking = (r for course in pending for r in self.unmet(course, chosen))
         if requirement := next(lacking, None):
@@ -106,7 +107,7 @@ class Planner:
         # All is met on paper, but perhaps only in a circle, or without the credits to get there.
         done = {course for stage in self.stages(chosen) for course in stage}
         stuck = [
-            course for course in pending if course not in done and not self._ready(course, done)
+            course for course in pending if course not in done and not self.is_ready(course, done)
         ]
         if not stuck:
             return None
@@ -124,7 +125,7 @@ class Planner:
         new = (course for course in self._catalogue if not course.same & self._standing.passed)
         return {course for course in new if course.credits and not course.facts.external}
 
-    def _bundle(self, course: CourseRules) -> frozenset[CourseRules]:
+    def bundle(self, course: CourseRules) -> frozenset[CourseRules]:
         """The course, and the corequisites that would have to be taken with it."""
         bundle, waiting = {course}, list(course.corequisites)
         while waiting:
@@ -138,9 +139,9 @@ class Planner:
         return frozenset(bundle)
 
     def _open(self, course: CourseRules, done: Set[CourseRules]) -> bool:
-        return course in self._held or all(self._ready(c, done) for c in self._bundle(course))
+        return course in self._held or all(self.is_ready(c, done) for c in self.bundle(course))
 
-    def _ready(self, course: CourseRules, done: Set[CourseRules]) -> bool:
+    def is_ready(self, course: CourseRules, done: Set[CourseRules]) -> bool:
         if course.credits_needed and course.credits_needed > self._earned(done):
             return False
         return not any(self.unmet(course, done))
@@ -159,9 +160,10 @@ class Planner:
 
     def _clashes(self, course: CourseRules, beside: Set[CourseRules]) -> bool:
         return not (
-            course.excludes.isdisjoint(beside - {course}) and course.excludes.isdisjoint(self._held)
+            course.excludes.isdisjoint(beside - {course})
+            and self._held.isdisjoint(course.excludes | course.not_after)
         )
 
     def _promise(self, course: CourseRules) -> tuple[bool, float, str]:
         """What is tried first: a course that can be taken now, then a cheap one."""
-        return not self._ready(course, frozenset()), self.cost(course), course.code
+        return not self.is_ready(course, frozenset()), self.cost(course), course.code

@@ -5,7 +5,7 @@ Whether a student may take a course is never decided here, but by the SPARQL in 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -17,12 +17,15 @@ from rageear.catalogue.model import catalogue_of
 from rageear.rdf.vocabulary import RG, Node
 from rageear.snapshot import Snapshot, per_version
 from rageear.store.dataset import Dataset
+from rageear.wording.expression import AtLeast, Credits, Expression, Pass
+from rageear.wording.nesting import nested
+from rageear.wording.normal_form import Group
 
 RULE_PROPERTIES = frozenset(
     RG[name]
     for name in (
         *("requires", "atLeast", "option", "optionCourse", "waivedBy", "minGrade"),
-        *("metByCredits", "corequisite", "excludes", "equivalentTo"),
+        *("metByCredits", "corequisite", "excludes", "notAfter", "equivalentTo"),
     )
 )
 
@@ -37,11 +40,24 @@ class CourseRules:
     corequisites: list[CourseRules] = field(default_factory=list, repr=False)
     excludes: set[CourseRules] = field(default_factory=set, repr=False)
     """Also what its equivalents exclude, and their equivalents."""
+    not_after: set[CourseRules] = field(default_factory=set, repr=False)
+    """Those that close it to whoever has taken them, and their equivalents."""
     same: set[CourseRules] = field(default_factory=set, repr=False)
     """Itself and its equivalents."""
 
     def __post_init__(self) -> None:
         self.same.add(self)
+
+    def exclude(self, other: CourseRules) -> None:
+        for one, two in ((self, other), (other, self)):
+            for equivalent in one.same:
+                equivalent.excludes |= two.same
+
+    def close_after(self, other: CourseRules) -> None:
+        self.not_after |= other.same
+        if self in other.not_after:  # in neither order
+            self.excludes.add(other)
+            other.excludes.add(self)
 
     @property
     def code(self) -> str:
@@ -61,10 +77,6 @@ class Option:
     course: CourseRules
     min_grade: str | None = None
 
-    def __str__(self) -> str:
-        grade = f" (grade {self.min_grade} or better)" if self.min_grade else ""
-        return self.course.code + grade
-
 
 @dataclass(eq=False)
 class Requirement:
@@ -74,11 +86,17 @@ class Requirement:
     credits: float | None = None
     """Earned credits that meet it in place of the options."""
 
-    def __str__(self) -> str:
-        options = sorted(map(str, self.options))
-        ways = options if self.needed == 1 else [f"{self.needed} of ({', '.join(options)})"]
-        earned = [] if self.credits is None else [f"{self.credits:g} earned credits"]
-        return " or ".join(ways + earned + self.waived_by)
+    @property
+    def group(self) -> Group:
+        passes = (Pass(option.course.code, option.min_grade or "") for option in self.options)
+        credits = () if self.credits is None else (Credits(self.credits),)
+        return Group(self.needed, tuple(sorted(passes)), tuple(self.waived_by), credits)
+
+
+def as_nested(requirements: Iterable[Requirement]) -> list[Expression]:
+    """The parts of a rule, all of which must be met, nested as a person would write them."""
+    rule = nested(requirement.group for requirement in requirements)
+    return list(rule.of) if isinstance(rule, AtLeast) and rule.needs_all else [rule]
 
 
 class Rules:
@@ -115,8 +133,9 @@ class Rules:
         for course, other in self._pairs(dataset, RG.equivalentTo):
             course.same.add(other)  # inference has made the relation symmetric and transitive
         for course, other in self._pairs(dataset, RG.excludes):
-            for equivalent in course.same:
-                equivalent.excludes |= other.same
+            course.exclude(other)
+        for course, other in self._pairs(dataset, RG.notAfter):
+            course.close_after(other)
         for course, other in self._pairs(dataset, RG.corequisite):
             course.corequisites.append(other)
 

@@ -2,56 +2,173 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from functools import reduce
+from graphlib import TopologicalSorter
+from typing import NamedTuple
+
 from rageear.catalogue.courses import Courses
 from rageear.curriculum.routes import Planner, Standing
-from rageear.curriculum.rules import CourseRules, Rules
+from rageear.curriculum.rules import CourseRules, Requirement, Rules, as_nested
 from rageear.errors import Problem
 from rageear.store.dataset import Dataset
+from rageear.wording.expression import all_of, worded
+
+Clash = tuple[CourseRules, CourseRules]
 
 
 def problems(dataset: Dataset) -> list[Problem]:
-    """One for each course that no student could take, whatever they had done before.
-
-    A retired course may have been passed, a waiver granted, and credits earned elsewhere.
-    """
-    rules = Rules(dataset, Courses(dataset).all)  # without their fields, so none is retired
-    courses = sorted(rules.courses.values(), key=lambda course: course.code)
-    for course in courses:
-        course.credits_needed = 0
-        course.requirements = [
-            r for r in course.requirements if not r.waived_by and r.credits is None
-        ]
-    planner = Planner(courses, Standing())
-    possible = {course for stage in planner.stages(set(courses)) for course in stage}
-    found = []
-    for course in courses:
-        if course not in possible:
-            needs = [str(requirement) for requirement in planner.unmet(course, possible)]
-            needs = needs or [f"{other.code} alongside" for other in course.corequisites]
-            reason = f"it needs {'; '.join(needs)}, which no order of courses can provide"
-        elif (clash := _clash(course)) and _has_no_route(planner, course):
+    """One for each course that no student could take, whatever they had done before."""
+    courses = Rules(dataset, Courses(dataset).all).courses.values()  # without fields, none retired
+    reach, found = Reach(courses), []
+    for course in sorted(set(courses) - reach.possible, key=lambda course: course.code):
+        if clash := reach.clashes.get(course):
             reason = f"it takes both {clash[0].code} and {clash[1].code}, which exclude each other"
         else:
-            continue
+            unmet = list(reach.unmet(course))
+            together = " and ".join(f"{other.code} alongside" for other in course.corequisites)
+            needs = worded(all_of(as_nested(unmet))) if unmet else together
+            reason = f"it needs {needs}, which no order of courses can provide"
         found.append(Problem(f"course {course.code}", f"Nobody could ever take it: {reason}."))
     return found
 
 
-def _has_no_route(planner: Planner, course: CourseRules) -> bool:
-    route = planner.route(course, any_will_do=True)
-    return route.stages is None and route.complete
+class _Way(NamedTuple):
+    """One way to a course, as bits: the courses on it, and those that they exclude."""
+
+    taken: int = 0
+    excluded: int = 0
+
+    def joined(self, other: _Way) -> _Way:
+        return _Way(self.taken | other.taken, self.excluded | other.excluded)
 
 
-def _clash(course: CourseRules) -> tuple[CourseRules, CourseRules] | None:
-    """Two courses that exclude each other, among ``course`` and all that it may rest on."""
-    reached, waiting = {course}, [course]
-    while waiting:
-        current = waiting.pop()
-        named = [option.course for r in current.requirements for option in r.options]
-        new = {same for other in named + current.corequisites for same in other.same} - reached
-        reached |= new
-        waiting += new
-    pairs = [
-        (one, other) for one in reached for other in one.excludes & reached if one is not other
-    ]
-    return min(pairs, key=lambda pair: (pair[0].code, pair[1].code), default=None)
+class Reach:
+    """The courses that someone could take.
+
+    A waiver may have been granted and credits earned elsewhere, so it drops such rules from them.
+    Each course keeps one way to it. Only if the obvious way has a clash is another searched for.
+    """
+
+    def __init__(self, courses: Collection[CourseRules]) -> None:
+        for course in courses:
+            course.credits_needed = 0
+            course.requirements = [
+                r for r in course.requirements if not r.waived_by and r.credits is None
+            ]
+        self.possible: set[CourseRules] = set()
+        self.clashes: dict[CourseRules, Clash] = {}
+        self._courses = sorted(courses, key=lambda course: course.code)
+        self._planner = Planner(courses, Standing())
+        self._ways: dict[CourseRules, _Way] = {}
+        self._waiting: defaultdict[CourseRules, list[CourseRules]] = defaultdict(list)
+        self._bits: dict[CourseRules, int] = {}
+        self._excluded = {other for c in courses for other in c.excludes | c.not_after}
+        self._advance(self._courses)
+
+    def unmet(self, course: CourseRules) -> Iterator[Requirement]:
+        return self._planner.unmet(course, self.possible)
+
+    def causes(self) -> Iterator[list[CourseRules]]:
+        """Each set of courses that is stuck by itself: in a circle, or alone with a clash.
+
+        The caller may ease their rules. If it does, what that frees is not named afterwards.
+        """
+        stack = self._circles([c for c in self._courses if c not in self.possible])
+        while stack:
+            stuck = [course for course in stack.pop() if course not in self.possible]
+            if len(parts := self._circles(stuck)) > 1:
+                stack += parts
+            elif stuck:
+                before = list(map(_size, stuck)), [self.clashes.get(c) for c in stuck]
+                yield stuck
+                self._advance(stuck)
+                if before != (list(map(_size, stuck)), [self.clashes.get(c) for c in stuck]):
+                    stack.append(stuck)
+
+    def _advance(self, courses: list[CourseRules]) -> None:
+        queue = list(courses)
+        for course in queue:
+            if course in self.possible:
+                continue
+            self.clashes.pop(course, None)
+            bundle = self._planner.bundle(course)
+            if unmet := next((r for one in bundle for r in self.unmet(one)), None):
+                for other in _named([unmet]) - self.possible:
+                    self._waiting[other].append(course)
+            elif (way := self._way(course, bundle)) is not None:
+                self._ways[course] = way
+                self.possible.add(course)
+                queue += self._waiting.pop(course, ())
+
+    def _way(self, course: CourseRules, bundle: Collection[CourseRules]) -> _Way | None:
+        way = self._through(bundle)
+        barred = way.excluded | self._mask(course.not_after - {*bundle})
+        for requirement in (r for one in bundle for r in one.requirements):
+            ways = [self._ways[other] for other in _named([requirement]) & self.possible]
+            ways.sort(key=lambda w: (bool(w.taken & barred or w.excluded & way.taken), w))
+            way = reduce(_Way.joined, ways if requirement.needed > 1 else ways[:1], way)
+            barred |= way.excluded
+        if not way.taken & barred:
+            return way
+        route = self._planner.route(course, any_will_do=True)
+        if route.stages is None and route.complete:
+            self.clashes[course] = _clash(course)
+            return None
+        return self._through([*bundle, *(c for stage in route.stages or () for c in stage)])
+
+    def _through(self, courses: Collection[CourseRules]) -> _Way:
+        excluded = (other for course in courses for other in course.excludes - {course})
+        return _Way(self._mask(courses), self._mask(excluded))
+
+    def _mask(self, courses: Iterable[CourseRules]) -> int:
+        bits = self._bits
+        return sum(1 << bits.setdefault(c, len(bits)) for c in self._excluded.intersection(courses))
+
+    def _circles(self, stuck: list[CourseRules]) -> list[list[CourseRules]]:
+        """The strongly connected sets, with those last that wait for no other."""
+        if len(stuck) < 2:
+            return [stuck]
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        number = {course: n for n, course in enumerate(stuck)}
+        edges = [
+            (number[course], number[other])
+            for course in stuck
+            for other in {course, *_named(self.unmet(course)), *course.corequisites}
+            if other in number
+        ]
+        graph = coo_array(([1] * len(edges), tuple(zip(*edges, strict=True))))
+        labels = connected_components(graph, connection="strong")[1].tolist()
+        members, order = defaultdict(list), TopologicalSorter[int]()
+        for course, label in zip(stuck, labels, strict=True):
+            members[label].append(course)
+        for start, end in sorted(edges):
+            order.add(labels[start], *{labels[end]} - {labels[start]})
+        return [members[label] for label in reversed(list(order.static_order()))]
+
+
+def _size(course: CourseRules) -> int:
+    return len([*course.requirements, *course.corequisites, *course.excludes, *course.not_after])
+
+
+def _named(requirements: Iterable[Requirement]) -> set[CourseRules]:
+    return {same for r in requirements for option in r.options for same in option.course.same}
+
+
+def _clash(course: CourseRules) -> Clash:
+    """The nearest two courses that exclude each other, among it and all that it may rest on."""
+    reached, seen = [course], {course}
+    for current in reached:
+        new = _named(current.requirements).union(*(c.same for c in current.corequisites)) - seen
+        for other in sorted(new, key=lambda other: other.code):
+            if rivals := (other.excludes & seen) | (
+                {course} if other in course.not_after else set()
+            ):
+                one, two = sorted([other, min(rivals, key=lambda c: c.code)], key=lambda c: c.code)
+                return one, two
+            seen.add(other)
+            reached.append(other)
+    return course, course

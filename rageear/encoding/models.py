@@ -77,7 +77,7 @@ def is_english(language: str) -> bool:
 
 
 def default_model(languages: Iterable[str]) -> str:
-    """The paper's model, or a far smaller one when every course is in English."""
+    """The paper's model, or a far smaller one when no course is known to be in another language."""
     return ENGLISH_MODEL if all(map(is_english, languages)) else MULTILINGUAL_MODEL
 
 

@@ -17,6 +17,7 @@ from rageear.ingest.merging.merge import Merge
 from rageear.ingest.merging.removal import KINDS, remove_dropped
 from rageear.ingest.merging.shown import Shown
 from rageear.ingest.report import ImportOptions, ImportReport, source_name
+from rageear.ingest.rules.rereading import reread
 from rageear.querying.results import as_text
 from rageear.rdf.vocabulary import RDF, RG, Node, short
 from rageear.snapshot import Snapshot
@@ -111,6 +112,7 @@ def withdraw(draft: Draft, name: str, options: ImportOptions, report: ImportRepo
     merge = Merge(draft, options, report)
     remove_dropped(merge, dict.fromkeys(_authors(merge.ledger, name), frozenset()))
     report.raise_problems()
+    reread(merge)
 
 
 def _authors(ledger: Ledger, name: str) -> set[Author]:

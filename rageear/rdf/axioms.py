@@ -39,7 +39,7 @@ AXIOM_TYPES = (
     | {RDF.Property}
 )
 _SHAPE_TYPES = terms(SH, "ConstraintComponent NodeShape PropertyGroup PropertyShape")
-FIELD_ANNOTATIONS = terms(RG, "column otherHeader filter separators")
+FIELD_ANNOTATIONS = terms(RG, "column otherHeader filter separators upperBound")
 _REPORT_PREDICATES = terms(
     SH,
     """conforms detail focusNode result resultMessage resultPath resultSeverity shapesGraph

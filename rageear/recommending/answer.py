@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from functools import cache
@@ -75,7 +76,7 @@ class Recommendation(_AboutACourse):
     ranked_evidence: float
     lesson_coverage: float
     to_check: list[str]
-    """The course's conditions, and any grade that a claimed pass was trusted to have."""
+    """The course's conditions, and any grade that a pass was trusted to have."""
     from_description: bool
     """True if no passage supports the course, so that its rank rests on its description."""
     evidence: list[Evidence]
@@ -92,15 +93,30 @@ class Step(_AboutACourse):
 
 
 @dataclass(repr=False)
+class Named(_AboutACourse):
+    """A course whose code a reason gives."""
+
+
+@dataclass(repr=False)
 class Blocked(_AboutACourse):
     """A good match that the student cannot take yet."""
 
+    FACTS = (*_AboutACourse.FACTS, "prerequisites")
+
     reasons: list[str]
+    named: list[Named]
     route: list[Step] | None
     """The courses to take first; None if there is no way, or none was found within the bound."""
     route_credits: float | None
     """The sum of the known credits on the route, less those under way."""
     route_is_cheapest: bool
+
+    def pieces(self, reason: str) -> list[str | Named]:
+        """A reason, with each code in it as its course."""
+        named = {course.code: course for course in self.named}
+        codes = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
+        parts = re.split(rf"(?<![^\s(])({codes})(?![^\s,)])", reason) if named else [reason]
+        return [named.get(part, part) for part in parts]
 
 
 @dataclass(repr=False)

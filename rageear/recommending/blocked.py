@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cached_property
 
+from rageear.catalogue.nodes import node_of
 from rageear.curriculum.routes import Planner, Standing
-from rageear.curriculum.rules import CourseRules, Option, Rules, rules_of
+from rageear.curriculum.rules import CourseRules, Option, Requirement, Rules, as_nested, rules_of
 from rageear.rdf.vocabulary import RDFS, Node
-from rageear.recommending.answer import Answer, Blocked, Step
+from rageear.recommending.answer import Answer, Blocked, Named, Step
 from rageear.recommending.constraints import Constraints
 from rageear.recommending.scope import about_student
 from rageear.snapshot import Snapshot
 from rageear.store.dataset import Row
+from rageear.wording.expression import worded
 
 
 class Obstacles:
@@ -30,7 +32,24 @@ class Obstacles:
 
     def reasons(self, obstacles: list[Row]) -> list[str]:
         """``obstacles`` are a course's rows of ``open-and-blocked.rq``."""
-        return sorted({_reason(self._snapshot, self._rules, row) for row in obstacles})
+        rules, unmet = self._rules, defaultdict[Node, list[Requirement]](list)
+        found = []
+        for row in obstacles:
+            if row["obstacle"].value == "prerequisite" and row["about"] in rules.requirements:
+                unmet[row["through"]].append(rules.requirements[row["about"]])
+            else:
+                found.append((row["through"], _reason(self._snapshot, rules, row)))
+        found += (
+            (c, f"needs {worded(part)}") for c, own in unmet.items() for part in as_nested(own)
+        )
+        return sorted(
+            {
+                reason
+                if through == obstacles[0]["course"]
+                else f"must be taken with {rules.courses[through].code}, which {reason}"
+                for through, reason in found
+            }
+        )
 
     def blocked(self, obstacles: list[Row]) -> Blocked:
         course, (standing, planner) = self._rules.courses[obstacles[0]["course"]], self._planning
@@ -42,24 +61,41 @@ class Obstacles:
         return Blocked(
             course=course.facts,
             reasons=self.reasons(obstacles),
+            named=self._named(obstacles),
             route=route or None,
             route_credits=sum(c.credits or 0 for c in to_pay) if route else None,
             route_is_cheapest=bool(route) and found.complete,
         )
 
-    def note_claimed_grades(self, answer: Answer) -> None:
-        """A claimed pass has no grade, so any minimum that it was trusted to meet is to check."""
-        claimed = {code.value for code in self._constraints.person["passed"]}
-        by_code = (
-            {course.code: course for course in self._rules.courses.values()} if claimed else {}
-        )
-        for recommendation in answer if claimed else ():
+    def note_trusted_grades(self, answer: Answer) -> None:
+        """A minimum grade that a pass was trusted to meet is something to check."""
+        for recommendation in answer:
+            course = self._rules.courses[node_of(recommendation.iri)]
+            graded = [o for r in course.requirements for o in r.options if o.min_grade]
             recommendation.to_check += sorted(
-                f"a grade of {option.min_grade} or better in {option.course.code}"
-                for requirement in by_code[recommendation.code].requirements
-                for option in requirement.options
-                if option.min_grade and any(same.code in claimed for same in option.course.same)
+                {
+                    f"a grade of {option.min_grade} or better in {option.course.code}"
+                    for option in graded
+                    if option in self._trusted
+                }
             )
+
+    @cached_property
+    def _trusted(self) -> set[Option]:
+        rows, options = (
+            about_student(self._snapshot, self._constraints, "met-options"),
+            self._rules.options,
+        )
+        sure = {row["option"] for row in rows if row["onTrust"].value == "false"}
+        return {options[o] for o, *_ in rows if o in options and o not in sure}
+
+    def _named(self, obstacles: list[Row]) -> list[Named]:
+        rules = self._rules
+        requirements = filter(None, (rules.requirements.get(row["about"]) for row in obstacles))
+        courses = {option.course for own in requirements for option in own.options}
+        others = (rules.courses.get(row[key]) for row in obstacles for key in ("about", "through"))
+        courses = courses.union(filter(None, others)) - {rules.courses[obstacles[0]["course"]]}
+        return [Named(course.facts) for course in sorted(courses, key=lambda course: course.code)]
 
     @cached_property
     def _planning(self) -> tuple[Standing, Planner]:
@@ -76,7 +112,7 @@ def _standing(snapshot: Snapshot, rules: Rules, constraints: Constraints) -> Sta
         if row["held"] in rules.courses:
             held[row["status"].value].add(rules.courses[row["held"]])
     met: defaultdict[Option, set[CourseRules]] = defaultdict(set)
-    for option, course in ask("met-options"):
+    for option, course, _ in ask("met-options"):
         if option in rules.options and course in rules.courses:
             met[rules.options[option]].add(rules.courses[course])
     ((earned,),) = ask("earned")
@@ -89,19 +125,17 @@ def _reason(snapshot: Snapshot, rules: Rules, row: Row) -> str:
     about, amount = row["about"], row["amount"]
     match row["obstacle"].value:
         case "prerequisite":
-            reason = f"needs {rules.requirements.get(about, 'a prerequisite')}"
+            return "needs a prerequisite"
         case "credits":
-            reason = f"needs {float(amount.value):g} more earned credits"
+            return f"needs {float(amount.value):g} more earned credits"
         case "excluded":
-            reason = f"cannot be taken as well as {rules.courses[about].code}"
+            other = rules.courses[about]
+            is_mutual = other in rules.courses[row["through"]].excludes
+            return f"cannot be taken {'as well as' if is_mutual else 'after'} {other.code}"
         case "group-full":
             group = snapshot.dataset.objects(about, RDFS.label, private=True)[0].value
-            reason = f'would exceed the {float(amount.value):g} credits allowed in "{group}"'
-        case _:
-            reason = "is retired"
-    if row["through"] == row["course"]:
-        return reason
-    return f"must be taken with {rules.courses[row['through']].code}, which {reason}"
+            return f'would exceed the {float(amount.value):g} credits allowed in "{group}"'
+    return "is retired"
 
 
 def _step(stage: int, course: CourseRules, standing: Standing) -> Step:

@@ -48,7 +48,7 @@ class Constraints:
         if request.student is not None and not request.outside_plan:
             lines.append(library.group("in-plan", student=person["student"]))
         if person:
-            lines.append(f"MINUS {library.group('taken', **person)}")
+            lines.append(f"MINUS {library.group('used-up', **person)}")
         unstated = {filter.field.name: catalogue.facet(filter.field).unstated for filter in filters}
         return cls("\n".join(lines), person, unstated, list(filters), fields)
 
@@ -79,6 +79,10 @@ def _fragments(catalogue: Catalogue, filters: dict[Filter, list[Wanted]]) -> dic
         field = filter.field
         if filter.bound:
             bounds[field][filter.bound] = _bound(filter, wanted)
+        elif _has_ranges(catalogue, field):
+            numbers = dict.fromkeys(_number(filter, value) for value in wanted)
+            ways = (_between(catalogue, field, number, number) for number in numbers)
+            fragments[field].append(" UNION ".join(ways))
         else:
             terms = dict.fromkeys(t for value in wanted for t in _terms(catalogue, filter, value))
             name = _FRAGMENTS.get(field.kind, "has-value")
@@ -90,9 +94,19 @@ def _fragments(catalogue: Catalogue, filters: dict[Filter, list[Wanted]]) -> dic
             raise InputError(
                 f"The minimum of {field.name}, {least:g}, is above the maximum, {most:g}."
             )
-        span = {"least": [_decimal(least)], "most": [_decimal(most)]}
-        fragments[field].append(library.group("in-range", field=[field.predicate], **span))
+        fragments[field].append(_between(catalogue, field, least, most))
     return {field: "\n".join(own) for field, own in fragments.items()}
+
+
+def _has_ranges(catalogue: Catalogue, field: Field) -> bool:
+    return bool(field.upper_bound) and catalogue.dataset.has(None, field.upper_bound)
+
+
+def _between(catalogue: Catalogue, field: Field, least: float, most: float) -> str:
+    values: Any = {"field": [field.predicate], "least": [_decimal(least)], "most": [_decimal(most)]}
+    if field.upper_bound and _has_ranges(catalogue, field):
+        return library.group("in-span", upper=[field.upper_bound], **values)
+    return library.group("in-range", **values)
 
 
 def _terms(catalogue: Catalogue, filter: Filter, wanted: Wanted) -> list[Any]:

@@ -38,7 +38,7 @@ def add_missed(
         from rageear.recommending.blocked import Obstacles  # the route planner is slow to import
 
         rules = Obstacles(snapshot, constraints)
-        rules.note_claimed_grades(answer)
+        rules.note_trusted_grades(answer)
     for place, node in _missed(search, exclusions.courses):
         rows = obstacles.get(node, [])
         if rules and rows and not any(map(_is_exclusion, rows)):
@@ -114,7 +114,11 @@ class _Exclusions:
                 )
 
     def _passes(self, node: Node) -> Iterator[tuple[str, Options]]:
-        if taken := self.taken(node):
+        is_repeatable = self.courses[node].repeatable
+        taken = [
+            r for r in self.taken(node) if not (is_repeatable and r["status"].value == "passed")
+        ]
+        if taken:
             row = min(taken, key=lambda row: (row["held"] != node, row["held"].value))
             held = "it" if row["held"] == node else f"its equivalent {self.courses[row[0]].code}"
             yield f"{_TAKEN[row['status'].value]} {held}", self.without_passes_in([node])

@@ -13,6 +13,7 @@ from rageear.recommending.constraints import Constraints
 from rageear.retrieval.index import Scope
 from rageear.snapshot import Snapshot, per_version
 from rageear.store.dataset import Row
+from rageear.terms import Terms
 
 T = TypeVar("T")
 
@@ -73,7 +74,7 @@ def about_student(
     """The rows of a query in ``sparql/student``, which the student's next question finds kept."""
     taken = constraints.person.keys() & library.parameters(name)
     query = library.fill(name, parts, **{key: constraints.person[key] for key in taken})
-    private = bool(constraints.person["student"])
+    dataset, private = snapshot.dataset, bool(constraints.person["student"])
     return _students(snapshot).get(
-        query, lambda: list(snapshot.dataset.select(query, private=private))
+        query, lambda: list(dataset.select(query, Terms(dataset).functions(), private=private))
     )

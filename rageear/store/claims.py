@@ -15,6 +15,8 @@ RDF_KIND = "rdf"
 EXPORT_KIND = "export"
 """The RDF of ``rageear export``, which may hold the edits of another store's stewards."""
 EXTENSION_KIND = "extension"
+WORDING_KIND = "wording"
+"""The rules that are read from the wording in a source's table of courses."""
 
 
 class Slot(NamedTuple):

@@ -61,8 +61,15 @@ class Dataset:
         unseen = HIDDEN_GRAPHS if private else HIDDEN_GRAPHS | PRIVATE_GRAPHS
         return [graph for graph in self.store.named_graphs() if graph not in unseen]
 
-    def select(self, sparql: str, *, private: bool = False, **bound: Term) -> Iterator[Row]:
-        """Run one of the product's own queries, unchecked and without ``rgf:`` functions.
+    def select(
+        self,
+        sparql: str,
+        functions: dict[NamedNode, Any] | None = None,
+        *,
+        private: bool = False,
+        **bound: Term,
+    ) -> Iterator[Row]:
+        """Run one of the product's own queries, unchecked and with no other ``rgf:`` functions.
 
         ``bound`` gives values to projected variables, and is safe in plain graph patterns only.
         """
@@ -70,6 +77,7 @@ class Dataset:
             sparql,
             prefixes=PREFIXES,
             default_graph=self.union(private=private),
+            custom_functions=functions,
             substitutions={Variable(name): term for name, term in bound.items()},
         )
         return cast(QuerySolutions, solutions)

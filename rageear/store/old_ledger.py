@@ -6,17 +6,20 @@ source's claim, and takes the present form when the entry is next saved.
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
 from rageear.rdf.vocabulary import RDF, RG, RGG
-from rageear.store.claims import Author, Claim, Claims, Entry, Slot, language
+from rageear.store.claims import WORDING_KIND, Author, Claim, Claims, Entry, Slot, language
 from rageear.store.dataset import LEDGER, Dataset
 from rageear.store.portable import Portable
 from rageear.store.source_names import SourceNames, is_path_digest
 
 _COURSE = Slot.of(RDF.type, f"={RG.Course}")
+_READ = {Slot.of(RG.requires, "*"), Slot.of(RG.toCheck)}
+_CREDITS = Slot.of(RG.requiresCredits)
 
 
 class OldLedger:
@@ -30,8 +33,10 @@ class OldLedger:
         for graph, predicate, selector, source, given, *stored in self._text.decoded(quad):
             # "~" was "@" as an RDF file gave it, so such a field may have two marks.
             slot = Slot(graph, predicate, "@" + selector[1:] if selector[0] == "~" else selector)
-            claim = Claim(self._author(source), given, [given, *stored][-1], None, "migrated")
-            fields[slot].append(claim)
+            author = self._author(source)
+            if author.is_table and self._is_from_wording(quad.subject, slot):
+                author = author._replace(kind=WORDING_KIND)
+            fields[slot].append(Claim(author, given, [given, *stored][-1], None, "migrated"))
         for slot, claims in fields.items():
             if len(claims) > 1:
                 shown = self._shown(quad.subject, slot)
@@ -57,6 +62,16 @@ class OldLedger:
     def _author(self, source: str) -> Author:
         kind, _, path_digest = source.partition(":")
         return Author(self._sources.name(path_digest), kind)
+
+    def _is_from_wording(self, course: Any, slot: Slot) -> bool:
+        """A minimum of credits may also have had a column of its own."""
+        if slot != _CREDITS:
+            return slot in _READ
+        texts = self._dataset.objects(course, RG.prerequisiteText)
+        numbers = {
+            n.replace(",", ".") for t in texts for n in re.findall(r"\d+(?:[.,]\d+)?", t.value)
+        }
+        return any(own.value in numbers for own in self._dataset.objects(course, slot.term))
 
     def _shown(self, node: Any, slot: Slot) -> str:
         quads = self._dataset.asserted(node, slot.term)

@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from rageear.text import natural_order
-from rageear.wording.phrases import Atoms, Phrases, key
+from rageear.wording.phrases import Atoms, Phrases, key, tidy
 
 _PARTS = re.compile(r"(\D*[^\W\d_])([\s._:-]*)(\d.*)")
 _NUMBER = re.compile(r"\d{1,6}(?:[A-Za-z]{1,3}\d{0,2})?(?![^\W_]|[%+]|\.\d)", re.ASCII)
@@ -61,6 +61,13 @@ class Codes:
         """The known code that is all of ``text``."""
         same = self._known.entries.get(key(text))
         return (text if text in same else same[0]) if same else None
+
+    def is_code(self, text: str) -> bool:
+        """Whether all of ``text`` is one code, known or written like the known ones."""
+        atoms = Atoms(tidy(text))
+        found = self.at(atoms, 0, is_word=False) if atoms else None
+        is_whole = bool(found and found.stop == len(atoms) and len(found.codes) == 1)
+        return bool(found and is_whole and key(found.codes[0]) == key(text))
 
     def at(self, atoms: Atoms, first: int, *, is_word: bool) -> Found | None:
         """A code with its subject. If that ``is_word`` too, as "OR" is, the code must be known."""
@@ -117,7 +124,9 @@ class Codes:
         for stop, same in reversed(list(self._known.all(atoms, first, before))):
             text = atoms.between(first, stop)
             code = text if text in same else same[0]
-            is_loose = stop - first > 1 and atoms[stop - 1].isalpha() and not atoms.is_glued(stop - 1)
+            is_loose = (
+                stop - first > 1 and atoms[stop - 1].isalpha() and not atoms.is_glued(stop - 1)
+            )
             is_vague = not before and (code.isalpha() or (code.isdigit() and len(code) < 3))
             if not _goes_on(atoms, stop) and (text == code or not (is_loose or is_vague)):
                 subjects, number = self._parts.get(code, ((), ""))
@@ -177,7 +186,11 @@ class Codes:
 
 def _number_at(atoms: Atoms, place: int) -> str:
     number = atoms[place] and _NUMBER.match(atoms.text, atoms.starts[place])
-    if not number or _NO_NUMBER.fullmatch(number[0]) or _NO_NUMBER.match(atoms.text, number.start()):
+    if (
+        not number
+        or _NO_NUMBER.fullmatch(number[0])
+        or _NO_NUMBER.match(atoms.text, number.start())
+    ):
         return ""
     return number[0]
 

@@ -71,10 +71,14 @@ def codes_in(expression: Expression) -> list[str]:
     return [leaf.code for leaf in leaves(expression) if isinstance(leaf, Pass)]
 
 
-def with_passes(expression: Expression, change: Callable[[Pass], Expression]) -> Expression:
+def with_leaves(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
     if isinstance(expression, AtLeast):
-        return AtLeast(expression.count, tuple(with_passes(part, change) for part in expression.of))
-    return change(expression) if isinstance(expression, Pass) else expression
+        return AtLeast(expression.count, tuple(with_leaves(part, change) for part in expression.of))
+    return change(expression)
+
+
+def with_passes(expression: Expression, change: Callable[[Pass], Expression]) -> Expression:
+    return with_leaves(expression, lambda leaf: change(leaf) if isinstance(leaf, Pass) else leaf)
 
 
 def worded(expression: Expression, *, quoted: bool = False) -> str:

@@ -17,11 +17,9 @@ from itertools import takewhile
 from rageear.wording.expression import (
     EVERYONE,
     Expression,
-    Pass,
     Remark,
     all_of,
     codes_in,
-    leaves,
     one_of,
     with_passes,
 )
@@ -72,7 +70,9 @@ class Grammar:
         if label.value == "exclusion":
             return self._exclusion(label, tokens)
         clauses, items = split(_with_listed_options(tokens), {"semicolon"}), list[Item]()
-        if not has(tokens, "course", "named", "amount") and any(c.tokens[0].kind in JOINTS for c in clauses[1:]):
+        if not has(tokens, "course", "named", "amount") and any(
+            c.tokens[0].kind in JOINTS for c in clauses[1:]
+        ):
             return self._lists.text_of(tokens)
         for clause in clauses:
             first = clause.tokens[0].kind.removeprefix("comma_")
@@ -94,7 +94,7 @@ class Grammar:
             return EVERYONE
         if self._relaxes(tokens):
             return self._set_aside(tokens)
-        for place, part in enumerate(parts):
+        for place in range(len(parts)):
             if aside := _aside(parts, place):
                 return self._with_aside(parts, place, aside)
         return self._lists.read(parts)
@@ -115,7 +115,13 @@ class Grammar:
         stop = next(demands, len(parts)) if follows else len(parts)
         aside = [token for part in parts[start:stop] for token in part.tokens]
         if not follows and (word.kind == "exclusion" or _is_exclusion(aside)):
-            self._exclusion(aside[0], [t for part in parts[start:stop] for t in (Token(part.joint, 0, 0), *part.tokens)][1:], is_sentence=word.kind == "not")
+            self._exclusion(
+                aside[0],
+                [t for part in parts[start:stop] for t in (Token(part.joint, 0, 0), *part.tokens)][
+                    1:
+                ],
+                is_sentence=word.kind == "not",
+            )
         else:
             self._set_aside(aside, is_doubtful=word.kind in {"if", "for", "not"})
         rest = parts[:start] + parts[stop:]
@@ -124,20 +130,40 @@ class Grammar:
             return one_of([self._lists.read(rest), *others])
         return self._lists.read(rest)
 
-    def _exclusion(self, start: Token, tokens: list[Token], *, is_sentence: bool = False) -> Expression:
+    def _exclusion(
+        self, start: Token, tokens: list[Token], *, is_sentence: bool = False
+    ) -> Expression:
         """Only a course that stands alone in its part of the list closes this one."""
         parts = [part for part in split(tokens, {*JOINTS, "semicolon"}) if part.has_course]
         found, is_plain = [], bool(parts)
         for number, part in enumerate(parts):
             first = next(n for n, t in enumerate(part.tokens) if has([t], "course", "named"))
             own = list(flattened(part.tokens[0 if number or not is_sentence else first :]))
-            if Part("", own).kinds <= {"course", "slash", "exclusion", "both", "either", "count", *JOINTS}:
-                found += [code for token in own if token.kind == "course" for code in codes_in(token.value)]
+            if Part("", own).kinds <= {
+                "course",
+                "slash",
+                "exclusion",
+                "both",
+                "either",
+                "count",
+                *JOINTS,
+            }:
+                found += [
+                    code
+                    for token in own
+                    if token.kind == "course"
+                    for code in codes_in(token.value)
+                ]
             else:
                 is_plain = False
         others = [code for code in found if code != self._own]
         # "Not open to those with credit for A and B" may bar only those who have both.
-        needs_both = is_sentence and len(others) > 1 and has(tokens, "and", "comma_and") and not has(tokens, *OR)
+        needs_both = (
+            is_sentence
+            and len(others) > 1
+            and has(tokens, "and", "comma_and")
+            and not has(tokens, *OR)
+        )
         self.not_after += [] if needs_both else others
         if needs_both or not is_plain:
             self._set_aside([start, *tokens], is_doubtful=True)
@@ -149,10 +175,15 @@ class Grammar:
         named = [c for t in flattened(tokens) if t.kind == "course" for c in codes_in(t.value)]
         is_bare = not named and kinds - EMPTY <= {"concurrent", "if", "either", "both"}
         is_allowed = "if" in kinds or is_bare or has(tokens, "word")
-        if "concurrent" in kinds and "not" not in kinds and is_allowed and self._named:
-            if is_bare or (named and set(named) <= set(self._named)):
-                self._relaxed.update(named or self._named)
-                return True
+        is_of_named = is_bare or (named and set(named) <= set(self._named))
+        if (
+            kinds & {"concurrent", "not"} == {"concurrent"}
+            and is_allowed
+            and self._named
+            and is_of_named
+        ):
+            self._relaxed.update(named or self._named)
+            return True
         return False
 
     def _set_aside(self, tokens: list[Token], *, is_doubtful: bool = False) -> Expression:
@@ -186,8 +217,16 @@ def _with_listed_options(tokens: list[Token]) -> list[Token]:
         if token.kind == "count":
             rest = tokens[place + 1 :]
             clauses = split(rest, {"semicolon"})
-            is_single = len(clauses) > 1 and not any(t.kind in {"comma", "slash", *OR} for t in clauses[0].tokens)
-            if is_single and clauses[0].has_course and not any(t.kind == "brackets" for t in clauses[0].tokens[-1:] if has([t], "course")):
+            is_single = len(clauses) > 1 and not any(
+                t.kind in {"comma", "slash", *OR} for t in clauses[0].tokens
+            )
+            if (
+                is_single
+                and clauses[0].has_course
+                and not any(
+                    t.kind == "brackets" for t in clauses[0].tokens[-1:] if has([t], "course")
+                )
+            ):
                 return [*tokens[: place + 1], Token("brackets", rest[0].start, rest[-1].end, rest)]
     return tokens
 
@@ -214,8 +253,14 @@ def _aside(parts: list[Part], place: int) -> Token | None:
 def _bears_on_all_before(word: Token, part: Part, first: Part) -> bool:
     """As in "A or equivalent is recommended", and "students with A or a major cannot enrol"."""
     if word.kind == "not":
-        return first.tokens[0].kind == "filler" and part.joint in OR and not has(part.tokens, "consent")
-    return word.kind in {"recommended", "exclusion"} and (part.joint in OR or part.kinds == {word.kind})
+        return (
+            first.tokens[0].kind == "filler"
+            and part.joint in OR
+            and not has(part.tokens, "consent")
+        )
+    return word.kind in {"recommended", "exclusion"} and (
+        part.joint in OR or part.kinds == {word.kind}
+    )
 
 
 def _is_exclusion(tokens: list[Token]) -> bool:

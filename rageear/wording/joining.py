@@ -93,7 +93,9 @@ class Joiner:
         elsewhere = [usual for joint, usual in joints if joint == "or"]
         if 2 * elsewhere.count("or") > len(elsewhere) and ("and", "or") not in joints:
             return strict
-        self.doubts.append('It mixes "and" with "or", and has no brackets to say which comes first.')
+        self.doubts.append(
+            'It mixes "and" with "or", and has no brackets to say which comes first.'
+        )
         return lenient
 
     def _signs(self, items: list[Item], meaning: _Meaning) -> Expression:
@@ -141,7 +143,10 @@ class Joiner:
     def _semicolon(self, run: list[Item], closing: Item | None) -> str:
         """In "A; B; or C" it means "or". In "A; B; or consent" it does not."""
         named = [item.expression for item in run if codes_in(item.expression)]
-        if not (closing and closing.joint == "or" and codes_in(closing.expression)) or len(named) < 2:
+        if (
+            not (closing and closing.joint == "or" and codes_in(closing.expression))
+            or len(named) < 2
+        ):
             return "and"
         if self._elsewhere(named) != "or":
             self.doubts.append('Its semicolons could mean "and" or "or".')

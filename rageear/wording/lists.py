@@ -32,7 +32,19 @@ from rageear.wording.joining import COMMAS, JOIN, Item, Joiner
 from rageear.wording.tokens import Token, flattened, has
 
 JOINTS = {"and", "or", *COMMAS}
-EMPTY = {"filler", "passed", "required", "prerequisite", "of", "from", "in", "to", "with", "colon", "for"}
+EMPTY = {
+    "filler",
+    "passed",
+    "required",
+    "prerequisite",
+    "of",
+    "from",
+    "in",
+    "to",
+    "with",
+    "colon",
+    "for",
+}
 """These say nothing by themselves."""
 _CHOICES = {"count", "either"}
 _QUALIFIERS = {"concurrent", "mark"}
@@ -70,7 +82,9 @@ def split(tokens: list[Token], joints: set[str]) -> list[Part]:
 class Lists:
     """``inside`` reads what a pair of brackets holds."""
 
-    def __init__(self, text: str, joiner: Joiner, inside: Callable[[list[Token]], Expression]) -> None:
+    def __init__(
+        self, text: str, joiner: Joiner, inside: Callable[[list[Token]], Expression]
+    ) -> None:
         self.remarks: list[str] = []
         """What stands beside a course, and does not change the rule."""
         self._text = text
@@ -103,7 +117,11 @@ class Lists:
                 inner = COMMAS.get(own[-1].joint, own[-1].joint) if length > 1 else ""
                 items.append(Item(part.joint, self._condition(tokens), inner))
             elif part.kinds:
-                if {"concurrent", "course"} <= part.kinds and has(tokens, "if", "passed", "in"):
+                if (
+                    items
+                    and {"concurrent", "course"} <= part.kinds
+                    and has(tokens, "if", "passed", "in")
+                ):
                     items = _qualified_before(items, part) if part.joint in JOIN else items
                 items.append(Item(part.joint, self._slashed(tokens)))
         return items
@@ -134,7 +152,11 @@ class Lists:
             return self._options(split(own[0].value, JOINTS))
         if len(parts) == 1:
             found = [self.read([one]) for one in _sides(parts[0].tokens)]
-            return list(found[0].of if len(found) == 1 and isinstance(found[0], AtLeast) else dict.fromkeys(found))
+            return list(
+                found[0].of
+                if len(found) == 1 and isinstance(found[0], AtLeast)
+                else dict.fromkeys(found)
+            )
         joints = {part.joint for part in parts[1:]}
         breaks = joints & COMMAS.keys() or joints & {"or"} or joints
         commas = [place for place, part in enumerate(parts) if part.joint in COMMAS]
@@ -153,7 +175,9 @@ class Lists:
 
     def _phrase(self, tokens: list[Token]) -> Expression:
         named = [place for place, token in enumerate(tokens) if token.kind in {"course", "named"}]
-        rules = [place for place, token in enumerate(tokens) if has([token], "course", "named", "amount")]
+        rules = [
+            place for place, token in enumerate(tokens) if has([token], "course", "named", "amount")
+        ]
         if not rules:
             return self._condition(tokens)
         if len(named) > 1:
@@ -188,7 +212,11 @@ class Lists:
         """Courses with no joint between them, as when a cell had one on each line."""
         cuts = [0]
         for last, place in pairwise(places):
-            leads = (p for p in range(last + 1, place) if tokens[p].kind in {"with", "concurrent", "count"})
+            leads = (
+                p
+                for p in range(last + 1, place)
+                if tokens[p].kind in {"with", "concurrent", "count"}
+            )
             cuts.append(next(leads, place))
         pieces = [tokens[start:stop] for start, stop in zip(cuts, [*cuts[1:], None], strict=True)]
         joints = ("and" if piece[0].kind == "with" else "comma" for piece in pieces)
@@ -245,9 +273,13 @@ def _goes_on(lead: str, governed: list[Part], rest: list[Part]) -> bool:
     """Whether the list after a lead takes in the first of ``rest``."""
     joint, earlier = rest[0].joint, {part.joint for part in governed[1:]}
     later = {part.joint for part in rest[1:]}
-    opening = next((t.kind for t in rest[0].tokens if t.kind in {*_LEADS, "course", "brackets"}), "")
+    opening = next(
+        (t.kind for t in rest[0].tokens if t.kind in {*_LEADS, "course", "brackets"}), ""
+    )
     if lead in _QUALIFIERS:
-        return opening not in _QUALIFIERS and (joint not in {"comma_and", "comma_or"} or "comma" in earlier)
+        return opening not in _QUALIFIERS and (
+            joint not in {"comma_and", "comma_or"} or "comma" in earlier
+        )
     if opening in _CHOICES or (lead == "count" and _is_whole_list(governed[0].tokens[-1])):
         return False
     if lead == "both":
@@ -273,9 +305,15 @@ def _conditions(parts: list[Part]) -> int:
         return not has(part.tokens, "course", "named", "amount", "quoted", *_QUALIFIERS)
 
     length = 1
-    while length < len(parts) and is_plain(last := parts[length - 1]) and is_plain(part := parts[length]):
+    while (
+        length < len(parts)
+        and is_plain(last := parts[length - 1])
+        and is_plain(part := parts[length])
+    ):
         is_in_a_list = any(other.joint == "comma" for other in parts[1:length])
-        is_apart = has([*last.tokens, *part.tokens], "consent") or last.tokens[-1].kind == "brackets"
+        is_apart = (
+            has([*last.tokens, *part.tokens], "consent") or last.tokens[-1].kind == "brackets"
+        )
         if is_apart or (part.joint in {"comma_and", "comma_or"} and not is_in_a_list):
             break
         length += 1
@@ -287,7 +325,12 @@ def _sides(tokens: list[Token]) -> list[Part]:
     sides = [Part("", [])]
     solid = {"course", "named", "brackets", "mark"}
     for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
-        is_break = token.kind == "slash" and before and after and (before.kind in solid or after.kind in {*solid, "consent"})
+        is_break = (
+            token.kind == "slash"
+            and before
+            and after
+            and (before.kind in solid or after.kind in {*solid, "consent"})
+        )
         if is_break and sides[-1].tokens:
             sides.append(Part("", []))
         else:
@@ -320,4 +363,6 @@ def _qualified_before(items: list[Item], part: Part) -> list[Item]:
     own = items[start:]
     if part.joint in OR:
         own = [own[0], *(item._replace(joint="or") for item in own[1:])]
-    return items[:start] + [i._replace(expression=_qualified(i.expression, part.tokens)) for i in own]
+    return items[:start] + [
+        i._replace(expression=_qualified(i.expression, part.tokens)) for i in own
+    ]

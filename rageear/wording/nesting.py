@@ -16,7 +16,9 @@ _Members = frozenset[Expression]
 def nested(groups: Iterable[Group]) -> Expression:
     """The four groups "A or C", "A or D", "B or C" and "B or D" are "(A and B) or (C and D)"."""
     expressions = (group.expression for group in groups)
-    clauses = {frozenset(e.of if isinstance(e, AtLeast) and e.count == 1 else [e]) for e in expressions}
+    clauses = {
+        frozenset(e.of if isinstance(e, AtLeast) and e.count == 1 else [e]) for e in expressions
+    }
     return _factored({c for c in clauses if not any(other < c for other in clauses)})
 
 

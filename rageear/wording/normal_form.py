@@ -45,7 +45,9 @@ class Group:
     @property
     def expression(self) -> Expression:
         options = all_of(self.options) if self.needed == len(self.options) else None
-        return one_of([options or AtLeast(self.needed, self.options), *self.credits, *self.waived_by])
+        return one_of(
+            [options or AtLeast(self.needed, self.options), *self.credits, *self.waived_by]
+        )
 
 
 @dataclass
@@ -53,11 +55,7 @@ class Prerequisites:
     groups: list[Group] = field(default_factory=list)
     credits: float = 0
     corequisites: list[str] = field(default_factory=list)
-    not_after: list[str] = field(default_factory=list)
-    """Whoever has taken one of these may not take the course."""
     to_check: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
-    """Why a steward should look at the wording."""
 
 
 _Members = frozenset[Expression]
@@ -90,7 +88,9 @@ def normal_form(expression: Expression) -> Prerequisites:
     return result
 
 
-def _decidable(expression: Expression, to_check: list[str], *, is_option: bool = False) -> Expression:
+def _decidable(
+    expression: Expression, to_check: list[str], *, is_option: bool = False
+) -> Expression:
     """Take out what bars nobody.
 
     In "A or (B and an interview)", a student with B is let in and told of the interview. In "A or

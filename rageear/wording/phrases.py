@@ -17,7 +17,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _ATOM = re.compile(rf"\d+|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|\S")
 _IGNORED = re.compile("[\u0300-\u036f_-]")
 _RUN_TOGETHER = re.compile(r"(?<=\d\d)(?=(?:or|and) )")
-_SIGNS = str.maketrans("‐‑‒–—−’、。・“”", "------',./\"\"")
+_SIGNS = str.maketrans("‐‑‒–—−’、。・“”", '------\',./""')
 
 
 def tidy(text: str) -> str:

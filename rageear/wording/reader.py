@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from rageear.errors import LimitError
 from rageear.wording.codes import Codes
-from rageear.wording.expression import EVERYONE, Expression, Pass, Remark, all_of, codes_in
+from rageear.wording.expression import EVERYONE, Expression, Remark
 from rageear.wording.grammar import Grammar
 from rageear.wording.joining import Joiner
-from rageear.wording.normal_form import Prerequisites, normal_form
+from rageear.wording.normal_form import normal_form
 from rageear.wording.phrases import Phrases, key, tidy
 from rageear.wording.titles import Titles
 from rageear.wording.tokens import Lexicon, Scanner, Token, bracketed, compounds, has
@@ -31,7 +30,7 @@ class Reading:
 
 
 class Reader:
-    """``titles`` has every course by its code, and ``wordings`` gives their codes and prerequisites.
+    """``titles`` has every course by its code, and ``wordings`` gives codes with prerequisites.
 
     ``definitions`` are a steward's: each phrase means a rule, or the same as an English word.
     """
@@ -103,7 +102,9 @@ class Reader:
     @cached_property
     def _names_by_title(self) -> bool:
         """Where courses go by their codes, a title beside one is more likely that of a degree."""
-        coded = sum(has(self._scan(text, code)[1], "course") for text, code in self._distinct.items())
+        coded = sum(
+            has(self._scan(text, code)[1], "course") for text, code in self._distinct.items()
+        )
         return coded < max(_MANY_WORDINGS, len(self._distinct) / 4)
 
     def _define(self, rules: Mapping[str, str]) -> None:

@@ -86,7 +86,11 @@ class Scanner:
         is_word = role in {"and", "or", "minimum", "score"} or bool(role and not text.isupper())
         if text[0].isalnum() and (course := self._course(place, is_word=is_word)):
             return course
-        if text.isdigit() and not role and (number := _NUMBER.match(atoms.text, atoms.starts[place])):
+        if (
+            text.isdigit()
+            and not role
+            and (number := _NUMBER.match(atoms.text, atoms.starts[place]))
+        ):
             return atoms.place_of(number.end()), "number", number[0].replace(",", ".")
         grade = _LETTER_GRADE.match(atoms.text, atoms.starts[place])
         if grade and any(grade[0] in scale for scale in usual_scales()) and stop == place + 1:
@@ -167,7 +171,11 @@ def compounds(tokens: list[Token]) -> list[Token]:
         for match in reversed(list(pattern.finditer(kinds))):
             first, stop = (kinds.count(" ", 0, offset) for offset in match.span())
             run = tokens[first:stop]
-            tokens = [*tokens[:first], replace(make(run), start=run[0].start, end=run[-1].end), *tokens[stop:]]
+            tokens = [
+                *tokens[:first],
+                replace(make(run), start=run[0].start, end=run[-1].end),
+                *tokens[stop:],
+            ]
     return tokens
 
 

@@ -41,6 +41,12 @@ def usual_scales() -> list[list[str]]:
     return [scale.split(" < ") for file in _files().values() for scale in file.get("scales", ())]
 
 
+def says_nothing(text: str) -> bool:
+    """Such as "none", "n/a" and "-"."""
+    words = key(text.rstrip(". "))
+    return not words or any(_table(one, "rules").get(words) == "none" for one in _files())
+
+
 def statuses() -> list[str]:
     return list(_files()[_ENGLISH]["statuses"])
 
@@ -68,7 +74,9 @@ class Vocabulary:
             _, phrase = longest_word(_every_phrase(), atoms, place)
             if phrase and not atoms.is_before_a_number(place):
                 shares.update(dict.fromkeys(_languages_of(phrase), len(phrase)))
-        other = max(shares.keys() - {_ENGLISH}, key=lambda one: (shares[one], one), default=_ENGLISH)
+        other = max(
+            shares.keys() - {_ENGLISH}, key=lambda one: (shares[one], one), default=_ENGLISH
+        )
         choice = other, shares[other] > shares[_ENGLISH]
         if choice not in self._roles:
             english, own = _table(_ENGLISH, "rules"), _table(other, "rules")

@@ -20,6 +20,7 @@ from rageear.rdf.vocabulary import (
     MANAGED_GRAPHS,
     ONTOLOGY,
     PRIVATE,
+    RG,
     RGG,
     SHAPES,
     Graph,
@@ -69,6 +70,8 @@ class Draft:
         """Whether the edit is the upload of a graph, which a later one may replace."""
         self.rdf_sources: set[str] = set()
         """The names of the sources whose RDF the edit imports, or of the graph that it uploads."""
+        self.has_read_wordings = False
+        """Whether the edit has itself brought the rules up to date with their wording."""
         self.notes: list[str] = []
         """What the edit has to tell a steward."""
         self.attached: set[Node] = set()
@@ -94,6 +97,11 @@ class Draft:
         if not privacy or (privacy.dataset, privacy.base_iri) != (dataset, base_iri):
             privacy = self._privacy = Privacy(dataset, self.base, base_iri)
         return privacy
+
+    @property
+    def has_unread_interpretations(self) -> bool:
+        own = (RG.wording, RG.meaning, RG.forCourse)
+        return not self.has_read_wordings and any(q.predicate in own for q in self.dataset.changes)
 
     def ledger(self) -> Ledger:
         return Ledger(self.dataset, self.manifest.base_iri)
@@ -252,7 +260,9 @@ class Draft:
             "Using the model %s (%s to download, once), since %s. --model names another.",
             model,
             models.DOWNLOAD_SIZES[model],
-            "every course is in English" if english else "not every course is in English",
+            "nothing shows a language other than English"
+            if english
+            else "not every course is in English",
         )
         self.use_model(model, chosen=False)
 

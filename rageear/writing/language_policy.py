@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rageear import languages
 from rageear.encoding import models
 from rageear.errors import ModelError
-from rageear.rdf.vocabulary import RG, Node
+from rageear.rdf.vocabulary import RG
 from rageear.retrieval.touched import Touched
-from rageear.store.dataset import Dataset
 from rageear.writing.draft import Draft
 from rageear.writing.problems import describe
 
@@ -23,7 +21,9 @@ def check_languages(draft: Draft, touched: Touched, *, dry_run: bool) -> None:
     """
     dataset = draft.dataset
     if touched and not dry_run:
-        draft.ensure_model(lambda: (tag for _, tag in _languages(dataset, touched.courses)))
+        draft.ensure_model(
+            lambda: (tag for _, tag in languages.of_courses(dataset, touched.courses))
+        )
     if draft.manifest.model != models.ENGLISH_MODEL or draft.manifest.model_was_chosen:
         return
     relabelled: Any = (quad.subject for quad in dataset.changes if quad.predicate == RG.language)
@@ -32,7 +32,9 @@ def check_languages(draft: Draft, touched: Touched, *, dry_run: bool) -> None:
     )
     foreign = sorted(
         f"{describe(course, [dataset])} ({tag})"
-        for course, tag in _languages(dataset, courses)
+        for course, tag in languages.of_courses(
+            dataset, courses, draft.manifest.counts.get("courses", 0)
+        )
         if not models.is_english(tag)
     )
     if foreign:
@@ -41,7 +43,3 @@ def check_languages(draft: Draft, touched: Touched, *, dry_run: bool) -> None:
             f"find {', '.join(foreign[:10])}. Change it first with `rageear reindex --model "
             f"{models.MULTILINGUAL_MODEL}`. Nothing was changed."
         )
-
-
-def _languages(dataset: Dataset, courses: Iterable[Node]) -> Iterator[tuple[Node, str]]:
-    return ((course, tag) for course in courses for tag in languages.of_course(dataset, course))

@@ -33,7 +33,7 @@ from rageear.store.withheld import Homes
 _ROLE_OF_CLASS: dict[object, NamedNode] = {RG.Student: STUDENT, RG.Result: RECORD}
 _ROLE_OF_SUBJECT = {
     **dict.fromkeys((RG.studentId, RG.followsPlan, RG.hasResult), STUDENT),
-    **dict.fromkeys((RG.resultCourse, RG.status, RG.grade), RECORD),
+    **dict.fromkeys((RG.resultCourse, RG.status, RG.grade, RG.earnedCredits, RG.countsAs), RECORD),
 }
 _CATALOGUE = {
     *(RG.Course, RG.ExternalCourse, RG.Lesson, RG.Chunk, RG.Discipline),

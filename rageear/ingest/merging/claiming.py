@@ -10,13 +10,14 @@ from itertools import chain, count
 from pyoxigraph import Quad
 
 from rageear.errors import Problem
-from rageear.ingest.merging.revision import Conflict, Revision, without_bulk
+from rageear.ingest.merging.revision import Revision, without_bulk
 from rageear.ingest.records.record import Costly, Record, Stated
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.rdf.vocabulary import RG, short
 from rageear.store.claims import (
     NO_CLAIMS,
     RDF_KIND,
+    WORDING_KIND,
     Author,
     Claim,
     Claims,
@@ -50,8 +51,6 @@ class Claiming:
         self._is_new = revision.is_new
         self._replace, self._overwrite = options.replace, options.overwrite
         self._own = {s: own for s, field in revision.entry.items() if (own := field.by(author))}
-        self._moved: set[Slot] = set()
-        """The fields in which its claim has changed."""
 
     def run(self) -> None:
         record, stated = self._record, set()
@@ -70,7 +69,6 @@ class Claiming:
         """False if it turns out that the source does not give the field after all."""
         old, own = self._revision.entry.get(slot, NO_CLAIMS), self._own.get(slot)
         make: Callable[[], list[Quad] | None]
-        follows: tuple[Slot, ...] = ()
         if isinstance(field, Costly):
             make = cache(field.make)
             twin = next((claim for claim in old.claims if claim.given == field.digest), None)
@@ -79,25 +77,20 @@ class Claiming:
             stored = twin.stored if twin else self._revision.ledger.digest(make() or ())
             claim = Claim(self._author, field.digest, stored, twin.value if twin else None)
         else:
-            make, follows = partial(list, field.quads), field.follows
-            if not field.quads and follows and not self._contradicts(old, follows):
-                self._revise(slot, old.without(self._author))
+            make = partial(list, field.quads)
+            if field.is_implied and not any(map(_is_given, old.without(self._author))):
+                if own:
+                    self._revise(slot, old.without(self._author))
                 return True
             claim = self._claim(field.quads)
-            self._revision.edits.support.update(field.support or {})
+            self._revision.edits.rely_on(field.support or {})
         if self._is_new:
             self._add(slot, claim, make() or [])
-        elif (
-            own
-            and own.state != "guess"
-            and _is_repeat(own, claim)
-            and self._moved.isdisjoint(follows)
-        ):
+        elif own and own.state != "guess" and _is_repeat(own, claim):
             claim = claim._replace(stored=own.stored)
             if claim != own or old.overruled or self._overwrite:  # else there is nothing to do
                 self._revise(slot, tuple(claim if c is own else c for c in old.claims), make)
         else:
-            self._moved.add(slot)
             self._check_key(slot, claim, old)
             others = old.without(self._author)
             place = self._place(slot, claim, others)
@@ -144,8 +137,7 @@ class Claiming:
         elif claims != old.claims:
             self._revision.revise(slot, claims, "", overwrite=False)
         last = self._revision.entry.get(slot, NO_CLAIMS).last
-        is_given = last and last.state != "guess" and last.given != NOTHING
-        if last and is_given and is_empty and not self._revision.is_edited(slot):
+        if last and _is_given(last) and is_empty and not self._revision.is_edited(slot):
             source = last.author.source
             self._note(
                 slot,
@@ -172,15 +164,6 @@ class Claiming:
     def _claim(self, quads: list[Quad]) -> Claim:
         given = self._revision.ledger.digest(quads)
         return Claim(self._author, given, given, as_value(quads))
-
-    def _contradicts(self, field: Claims, follows: tuple[Slot, ...]) -> bool:
-        """Whether "none" must be said: another source's wording gave a value, and ours is later."""
-        own = field.by(self._author)
-        if self._moved.isdisjoint(follows):
-            return bool(own and own.given == NOTHING)
-        leaders = [self._revision.entry.get(slot, NO_CLAIMS) for slot in follows]
-        others = field.without(self._author)
-        return any(leader.by(claim.author) for leader in leaders for claim in others)
 
     def _place(self, slot: Slot, claim: Claim, others: tuple[Claim, ...]) -> int:
         """Where a claim that has changed goes among the others: last, with two exceptions."""
@@ -232,25 +215,14 @@ class Claiming:
         overwrite = self._overwrite and (was_claimed or bool(claims))
         conflict = revision.revise(slot, claims, source, overwrite=overwrite, own=make)
         if conflict and not revision.is_deleted:
-            self._conflict(slot, conflict, was_claimed=was_claimed)
-
-    def _conflict(self, slot: Slot, conflict: Conflict, *, was_claimed: bool) -> None:
-        if was_claimed:
-            message = "Both a steward and the source changed this. The steward's version is kept"
-        else:
-            message = "The store has another version, from a steward or an export. It is kept"
-        if slot.selector[0] == "@":
-            shown, claimed = (
-                ", ".join(sorted(short(triple.object) for triple in triples)) or "nothing"
-                for triples in conflict
-            )
-            message += f": {shown}, where the source has {claimed}"
-        problem = Problem(self._where(slot), f"{message}. --overwrite takes the source's.")
-        self._report.conflicts.append(problem)
+            message = conflict.message(slot, was_claimed=was_claimed)
+            self._report.conflicts.append(Problem(self._where(slot), message))
 
     def _note_order(self, slot: Slot, claim: Claim, was: Claim | None, *, is_last: bool) -> None:
         """Say so the first time that a source differs from another."""
         if not was or was.state == "guess" or was.given == claim.given or slot in self._own:
+            return
+        if was.author.kind == WORDING_KIND:
             return
         source = was.author.source
         if is_last and slot in self._revision.changed and source != self._author.source:
@@ -271,6 +243,11 @@ class Claiming:
     def _where(self, slot: Slot) -> str:
         record = self._record
         return f"{record.origin.place}, {record.name}, {columns(record, [slot])}"
+
+
+def _is_given(claim: Claim) -> bool:
+    """What is read from wording is no cell's value."""
+    return claim.state != "guess" and claim.given != NOTHING and claim.author.kind != WORDING_KIND
 
 
 def _is_repeat(own: Claim, claim: Claim) -> bool:

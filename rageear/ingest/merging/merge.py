@@ -15,7 +15,7 @@ from rageear.ingest.merging.revision import Edits, Revision
 from rageear.ingest.records.record import Record
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.progress import track
-from rageear.rdf.vocabulary import RDF, RG, Node
+from rageear.rdf.vocabulary import PRIVATE, RDF, RG, Node
 from rageear.store.claims import (
     EXPORT_KIND,
     Author,
@@ -43,6 +43,8 @@ class Merge:
             lambda source: source not in self._known and self.ledger.old.knows(source)
         )
         """Whether this is the first import, since the upgrade, of a source from before it."""
+        self._courses: dict[Node, Counter[str]] = {}
+        """Where the report has counted each."""
         self._known = set(self.ledger.sources.changed)
         self._met: defaultdict[str, Counter[str]] = defaultdict(Counter)
         """For a source that may be new, who has claimed its records before."""
@@ -75,13 +77,32 @@ class Merge:
         self.draft.must_publish |= self.ledger.save()
 
     def finish(self) -> None:
-        """Add the shared nodes that fields refer to, and that no record has described."""
         self._note_new_sources()
-        asserted = self.draft.dataset.asserted
-        missing = (
-            ts for node, ts in self.edits.support.items() if not any(asserted(node, RDF.type))
-        )
-        self.draft.insert([Quad(*triple) for triples in missing for triple in triples])
+        self.add_support()
+
+    def add_support(self) -> None:
+        """Add the shared nodes that fields refer to, and that no record has described."""
+        draft, missing = self.draft, list[Quad]()
+        for node, statements in self.edits.support.items():
+            quads = [one if isinstance(one, Quad) else Quad(*one) for one in statements]
+            types = list(draft.dataset.asserted(node, RDF.type))
+            hidden = [Quad(node, RDF.type, RG.ExternalCourse, PRIVATE)]
+            if types == hidden and quads[0].graph_name != PRIVATE:  # a rule now names it
+                draft.retract([*hidden, *draft.dataset.asserted(node, RG.code)])
+            elif types:
+                continue
+            missing += quads
+        draft.insert(missing)
+        self.edits.support = {}
+
+    def amend(self, course: Node, code: str, fields: str) -> None:
+        """Count a course as updated, unless its row has done that."""
+        report, counted = self.report, self._courses.get(course)
+        if counted is None or counted is report.unchanged:
+            report.unchanged -= Counter(course=counted is not None)
+            report.updated["course"] += 1
+            report.changes.append(f"update course {code}: {fields}")
+            self._courses[course] = report.updated
 
     def revision(self, node: Node, entry: Entry, *, by_table: bool) -> Revision:
         """To a table, what an export gave is a steward's: it may hold another store's edits."""
@@ -111,13 +132,16 @@ class Merge:
         if revision.is_deleted:
             message = f"A steward deleted {record.name}, so it stays deleted."
             report.note(record.origin.place, f"{message} --overwrite restores it.")
-        elif not revision.changed:
-            report.unchanged[record.kind] += 1
-        elif exists:
-            report.updated[record.kind] += 1
+            return
+        counter = (
+            report.unchanged if not revision.changed else report.updated if exists else report.added
+        )
+        counter[record.kind] += 1
+        if record.kind == "course":
+            self._courses[node] = counter
+        if counter is report.updated:
             report.changes.append(f"update {record.name}: {columns(record, revision.changed)}")
-        else:
-            report.added[record.kind] += 1
+        elif counter is report.added:
             report.changes.append(f"add {record.name}")
 
     def _look_up(self, node: Node) -> tuple[Entry, bool]:

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set
 from typing import Any
 
-from pyoxigraph import BlankNode, NamedNode, Quad
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad
 
 from rageear.errors import Problem
 from rageear.ingest.merging.merge import Merge
 from rageear.ingest.merging.revision import Revision
+from rageear.ingest.records.courses import KEPT_FOR_RESULTS
 from rageear.rdf.triples import closure
-from rageear.rdf.vocabulary import RDF, RG, SKOS, Node, short
+from rageear.rdf.vocabulary import OWL, RDF, RG, SKOS, Node, short
 from rageear.store.claims import Author, Entry, authors, without
 from rageear.writing.problems import describe
 
 _PARTS = {RG.hasLesson, RG.hasEntry, RG.hasResult}
-_RULES = (RG.optionCourse, RG.corequisite, RG.excludes, RG.equivalentTo)
+_RULES = (RG.optionCourse, RG.corequisite, RG.excludes, RG.notAfter, RG.equivalentTo)
+_RESULTS = (RG.resultCourse, RG.countsAs)
 _SHARED = {SKOS.Concept, RG.ExternalCourse, RG.GradeScale, RG.Grade}
 _TYPE = str(RDF.type)
 KINDS: dict[object, str] = {
@@ -28,6 +31,8 @@ KINDS: dict[object, str] = {
     RG.ElectiveGroup: "elective group",
     RG.Student: "student",
     RG.Result: "result",
+    RG.Term: "term",
+    RG.Interpretation: "interpretation",
 }
 
 
@@ -98,18 +103,29 @@ class _Removal:
             self._remove(revision, leaving)
 
     def finish(self, hidden: set[str]) -> None:
-        """A removed course that rules still name lives on as an external one.
+        """A removed course that rules or results still name lives on as an external one.
 
         ``hidden`` has the terms of the claims that the store does not show, which may come back.
         """
-        dataset, codes = self._dataset, [q for q in self._doomed if q.predicate == RG.code]
+        dataset, facts = self._dataset, defaultdict[Any, list[Quad]](list)
+        codes = [quad for quad in self._doomed if quad.predicate == RG.code]
+        for quad in self._doomed if codes else ():
+            if quad.predicate in KEPT_FOR_RESULTS:
+                facts[quad.subject].append(quad)
         self._merge.flush()
         for code in codes:
             course: Any = code.subject
-            named = str(course) in hidden or any(dataset.has(None, rule, course) for rule in _RULES)
-            taken = dataset.has(None, RG.resultCourse, course, private=True)
-            if named and not taken and not any(dataset.asserted(course)):
-                dataset.add([code, Quad(course, RDF.type, RG.ExternalCourse)])
+            if any(dataset.asserted(course)):
+                continue
+            external = [code, Quad(course, RDF.type, RG.ExternalCourse)]
+            if any(dataset.has(None, link, course, private=True) for link in _RESULTS):
+                dataset.add(
+                    [*external, *facts[course], Quad(course, OWL.deprecated, Literal(True))]
+                )
+                message = "Students have results in it, so it stays as an external course."
+                self._report.note_once(message, describe(course, [dataset]), message)
+            elif str(course) in hidden or any(dataset.has(None, rule, course) for rule in _RULES):
+                dataset.add(external)
 
     def _is_whole(self, revision: Revision, leaving: set[Author]) -> bool:
         """Whether they made the record, and did not only say something about it."""

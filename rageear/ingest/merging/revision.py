@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pyoxigraph import Quad, Triple
 
 from rageear.ingest.merging.shown import Shown
-from rageear.rdf.vocabulary import PRIVATE, RG, Node
+from rageear.rdf.vocabulary import PRIVATE, RG, Node, short
 from rageear.store.claims import NO_CLAIMS, Claim, Claims, Entry, Slot, as_value
 from rageear.store.dataset import in_graph
 from rageear.store.ledger import Ledger
@@ -26,8 +26,14 @@ class Edits:
 
     added: list[Quad] = field(default_factory=list)
     removed: set[Quad] = field(default_factory=set)
-    support: dict[Node, list[Triple]] = field(default_factory=dict)
+    support: dict[Node, Sequence[Triple | Quad]] = field(default_factory=dict)
     """Shared nodes that claims refer to, such as disciplines. Each is added if it is missing."""
+
+    def rely_on(self, support: Mapping[Node, Sequence[Triple | Quad]]) -> None:
+        """A course that a rule names is public, even if a result names it too."""
+        for node, facts in support.items():
+            if getattr(facts[0], "graph_name", None) != PRIVATE or node not in self.support:
+                self.support[node] = facts
 
 
 class Conflict(NamedTuple):
@@ -35,6 +41,19 @@ class Conflict(NamedTuple):
 
     shown: set[Triple]
     claimed: set[Triple]
+
+    def message(self, slot: Slot, *, was_claimed: bool) -> str:
+        if was_claimed:
+            message = "Both a steward and the source changed this. The steward's version is kept"
+        else:
+            message = "The store has another version, from a steward or an export. It is kept"
+        if slot.selector[0] == "@":
+            shown, claimed = (
+                ", ".join(sorted(short(triple.object) for triple in triples)) or "nothing"
+                for triples in self
+            )
+            message += f": {shown}, where the source has {claimed}"
+        return f"{message}. --overwrite takes the source's."
 
 
 class Revision(Shown):

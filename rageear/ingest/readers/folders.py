@@ -6,24 +6,22 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rageear.errors import InputError
-from rageear.ingest.readers import files, transcripts, workbooks
-from rageear.ingest.readers.kinds import COURSES, KINDS, LESSONS, kind_named
+from rageear.ingest.readers import files, json_tables, rdf, transcripts, workbooks
+from rageear.ingest.readers.kinds import COURSES, LESSONS, NAMED_KINDS, RULES, TERMS, kind_named
 from rageear.ingest.readers.parts import Part, RdfFile, Row, Table
-from rageear.ingest.readers.tables import TABLE_SUFFIXES, NoHeader, read_tables
+from rageear.ingest.readers.tables import TABLE_SUFFIXES, NoHeader, is_table, read_tables
 from rageear.ingest.report import ImportOptions, ImportReport
 from rageear.text import folded
 
-_TABLE_NAMES = {kind.name for kind in KINDS}
-_RDF_SUFFIXES = {
-    *(".ttl", ".trig", ".nt", ".nq", ".n3", ".jsonld", ".rdf", ".owl", ".rdfs"),
-    *(".owx", ".ofn", ".omn", ".obo"),
-}
+_TABLE_NAMES = {kind.name for kind in NAMED_KINDS}
+_EXTRA_NAMES = {RULES.name, TERMS.name}
+"""Files with these names may also be about something else."""
 
 
 def read_folder(folder: Path, options: ImportOptions, report: ImportReport) -> list[Part]:
     entries = files.visible(folder)
     tables = list(_tables_among(entries, options, report))
-    rdf_files = [RdfFile(path) for path in entries if path.suffix.lower() in _RDF_SUFFIXES]
+    rdf_files = [RdfFile(path) for path in entries if path.suffix.lower() in rdf.SUFFIXES]
     codes = {folded(row["code"]) for t in tables if t.kind is COURSES for row in t.rows}
     if not tables and report.has_all_tables:
         tables = _course_folders(folder, report)
@@ -44,11 +42,15 @@ def _tables_among(
 ) -> Iterator[Table]:
     """``courses.csv`` is the table, and ``courses old.csv`` is only where there is no other."""
     paths = [p for p in entries if p.suffix.lower() in TABLE_SUFFIXES or _is_table_as_text(p)]
+    paths += _json_tables(entries, {path.stem.lower() for path in paths})
     exact = {path.stem.lower() for path in paths} & _TABLE_NAMES
     for path in paths:
-        kind, is_exact = kind_named(path.stem), path.stem.lower() in exact
+        kind = kind_named(path.stem)
+        is_exact, is_extra = path.stem.lower() in exact, path.stem.lower() in _EXTRA_NAMES
         is_workbook = path.suffix.lower() in workbooks.SUFFIXES
-        if not (is_exact or (kind.name not in exact if kind else is_workbook and not exact)):
+        if not (
+            is_exact or is_extra or (kind.name not in exact if kind else is_workbook and not exact)
+        ):
             report.note(path.name, "Left out. To import it, name the file itself.")
             continue
         with report.reading(path.name, whole=True):
@@ -76,6 +78,15 @@ def _course_folders(folder: Path, report: ImportReport) -> list[Table]:
     courses = Table(COURSES, str(folder), folder, ["code"])
     courses.rows = [Row(courses, files.shown(path), {"code": _code(path)}) for path in found]
     return [courses, *_lessons(folder, found)]
+
+
+def _json_tables(entries: list[Path], found: set[str]) -> list[Path]:
+    """Only by their exact names, since "lesson 1.json" is a transcript."""
+    wanted = (_TABLE_NAMES | _EXTRA_NAMES) - found
+    named = (
+        p for p in entries if p.suffix.lower() in json_tables.SUFFIXES and p.stem.lower() in wanted
+    )
+    return list(filter(is_table, named))
 
 
 def _is_table_as_text(path: Path) -> bool:

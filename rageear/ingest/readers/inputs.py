@@ -41,7 +41,9 @@ class Inputs:
         for path in {path.resolve(): path for path in paths}.values():
             source = source_name(str(path.resolve()) if options.source is None else options.source)
             self.paths[path] = source
-            with report.reading(path.name if tables.is_table(path) else str(path), whole=True):
+            with report.reading(
+                path.name if path.is_file() or path.suffix else str(path), whole=True
+            ):
                 if not path.exists():
                     raise InputError("there is no such file or folder")
                 reader = next(reader for reader in READERS if reader.accepts(path))

@@ -1,9 +1,9 @@
-"""The five kinds of table, their columns, and the headers that stand for those."""
+"""The kinds of table, their columns, and the headers that stand for those."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from rageear import suggestions
@@ -17,6 +17,18 @@ class Kind:
     required: tuple[str, ...]
     optional: tuple[str, ...]
     other_names: Mapping[str, tuple[str, ...]]
+    one_of: tuple[str, ...] = ()
+    """Optional columns of which it needs at least one."""
+    may_be_empty: tuple[str, ...] = ()
+    """Required columns whose cells need no value."""
+
+    @property
+    def needs(self) -> str:
+        return ", ".join([*self.required, *filter(None, [" or ".join(self.one_of)])])
+
+    def is_met_by(self, columns: Collection[str]) -> bool:
+        has_one = not self.one_of or any(column in columns for column in self.one_of)
+        return has_one and all(column in columns for column in self.required)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -51,6 +63,7 @@ COURSES = Kind(
     ("code", "title"),
     ("prerequisites", "corequisites", "excludes", "equivalent", "min_credits", "grade_scale"),
     {"code": ("course code",), "title": ("course title", "course name")},
+    may_be_empty=("title",),
 )
 """Its other columns are the ontology's fields: see :meth:`Kind.with_columns`."""
 LESSONS = Kind(
@@ -58,6 +71,7 @@ LESSONS = Kind(
     ("course", "transcript"),
     ("number", "title", "video_url"),
     {**_COURSE, "number": ("lesson number",), "title": ("lesson title",), "video_url": ("video",)},
+    may_be_empty=("transcript",),
 )
 PLANS = Kind(
     "plans",
@@ -68,17 +82,29 @@ PLANS = Kind(
 STUDENTS = Kind("students", ("id",), ("name", "plan"), {"id": ("student id",)})
 RESULTS = Kind(
     "results",
-    ("student", "course", "status"),
-    ("grade", "term"),
-    {**_COURSE, "student": ("student id",)},
+    ("student", "course"),
+    ("status", "grade", "term", "credits", "counts_as"),
+    {**_COURSE, "student": ("student id",), "credits": ("credits earned", "earned credits")},
+    one_of=("status", "grade"),
 )
-KINDS = (COURSES, LESSONS, PLANS, STUDENTS, RESULTS)
+RULES = Kind(
+    "rules",
+    ("wording", "correction"),
+    ("course", "title", "read_as", "doubt", "times"),
+    {**_COURSE, "wording": ("word", "name"), "correction": ("meaning",)},
+    may_be_empty=("wording", "correction"),
+)
+"""The sheet of ``rageear rules``, of which only ``course`` and the required columns are read."""
+TERMS = Kind("terms", ("term", "order"), (), {})
+NAMED_KINDS = (COURSES, LESSONS, PLANS, STUDENTS, RESULTS)
+"""A file's name is enough to tell these. "Courses by term" is no table of terms."""
+KINDS = (RULES, TERMS, *NAMED_KINDS)
 
 
 def kind_named(name: str) -> Kind | None:
     """The kind that a file or sheet called, say, "Student results 2026" is named for."""
     words = {word.removesuffix("s") + "s" for word in re.findall(r"[a-z]+", name.lower())}
-    return next((kind for kind in reversed(KINDS) if kind.name in words), None)
+    return next((kind for kind in reversed(NAMED_KINDS) if kind.name in words), None)
 
 
 def check_mapping(mapped: Mapping[str, str], courses: Kind) -> None:

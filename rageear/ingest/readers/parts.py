@@ -1,4 +1,4 @@
-"""What a reader gives: tables of the five kinds, and RDF files."""
+"""What a reader gives: tables, and RDF files."""
 
 from __future__ import annotations
 

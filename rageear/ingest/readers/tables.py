@@ -1,4 +1,4 @@
-"""Read the catalogue's tables from CSV, TSV or a workbook, as people save them."""
+"""Read the catalogue's tables from CSV, TSV, JSON or a workbook, as people save them."""
 
 from __future__ import annotations
 
@@ -11,8 +11,17 @@ from itertools import islice
 from pathlib import Path
 
 from rageear.errors import InputError
-from rageear.ingest.readers import files, workbooks
-from rageear.ingest.readers.kinds import COURSES, KINDS, STUDENTS, Kind, kind_named
+from rageear.ingest.readers import files, json_tables, workbooks
+from rageear.ingest.readers.kinds import (
+    COURSES,
+    KINDS,
+    NAMED_KINDS,
+    RULES,
+    STUDENTS,
+    TERMS,
+    Kind,
+    kind_named,
+)
 from rageear.ingest.readers.parts import Row, Table, Unread
 from rageear.ingest.readers.separated import DELIMITERS, Separated
 from rageear.ingest.report import ImportOptions, ImportReport
@@ -51,6 +60,8 @@ class _Header:
 def is_table(path: Path) -> bool:
     """Excel saves tab-separated values as ``.txt``."""
     suffix = path.suffix.lower()
+    if suffix in json_tables.SUFFIXES:
+        return not json_tables.is_linked_data(path)
     return suffix in TABLE_SUFFIXES or (suffix == ".txt" and bool(kind_named(path.stem)))
 
 
@@ -60,7 +71,8 @@ def read_tables(path: Path, options: ImportOptions, report: ImportReport) -> lis
     sheets = _sheets(data, path.suffix.lower(), options.encoding)
     tables = []
     for sheet, grids in sheets.items():
-        name = f'{path.name}, sheet "{sheet}"' if sheet else path.name
+        part = "list" if path.suffix.lower() in json_tables.SUFFIXES else "sheet"
+        name = f'{path.name}, {part} "{sheet}"' if sheet else path.name
         named = kind_named(sheet) or (kind_named(path.stem) if len(sheets) == 1 else None)
         if header := _find_header(grids, named, options.columns):
             read = partial(_read_table, header, name, path.parent, options.columns)
@@ -98,6 +110,9 @@ def _sheets(data: bytes, suffix: str, encoding: str) -> dict[str, Sequence[Grid]
     """The ways to read each sheet: one for a workbook's, and one for each delimiter for a text."""
     if suffix in workbooks.SUFFIXES:
         return {name: [rows] for name, rows in workbooks.read_sheets(data, suffix).items()}
+    if suffix in json_tables.SUFFIXES:
+        lists = json_tables.read_lists(files.decode(data, "utf-8"), suffix)
+        return {name: [records] for name, records in lists.items()}
     text = files.decode(data, encoding)
     return {"": [Separated(text, delimiter) for delimiter in DELIMITERS]}
 
@@ -111,10 +126,10 @@ def _find_header(
         try:
             for number, row in enumerate(islice(grid, _HEADER_WITHIN), 1):
                 cells = [_text(cell) for cell in row[:_WIDEST_HEADER]]
-                for kind in [named] if named else reversed(KINDS):
+                for kind in [named, RULES, TERMS] if named else reversed(KINDS):
                     positions = kind.positions(cells, mapped)
-                    if positions.keys() >= set(kind.required) and (
-                        named or kind is not STUDENTS or _is_of_students(cells, positions)
+                    if kind.is_met_by(positions) and (
+                        kind is named or _is_surely(kind, cells, positions)
                     ):
                         found.append(_Header(kind, grid, number, cells, positions))
         except InputError as fault:
@@ -124,8 +139,12 @@ def _find_header(
     return max(found, key=lambda header: len(header.positions), default=None)
 
 
-def _is_of_students(header: list[str], positions: Mapping[str, list[int]]) -> bool:
-    """Any table may have an "id" and a "name". They alone do not make it one of students."""
+def _is_surely(kind: Kind, header: list[str], positions: Mapping[str, list[int]]) -> bool:
+    """Any table may have an "id" and a "name", or a "term" and an "order", among others."""
+    if kind is not STUDENTS:
+        return kind is not TERMS or not any(
+            k.is_met_by(k.positions(header, {})) for k in NAMED_KINDS
+        )
     is_named = spelling(header[positions["id"][0]]) != "id"
     return positions.keys() == {*STUDENTS.columns} or (
         is_named and len(positions) == sum(map(bool, header))
@@ -145,14 +164,15 @@ def _check_header(header: _Header, name: str, report: ImportReport) -> None:
 def _read_rows(table: Table, header: _Header, report: ImportReport) -> None:
     grid, width = header.grid, len(header.cells)
     positions = {column: places[0] for column, places in header.positions.items()}
-    needed = {*table.kind.required} - {"transcript"}
+    needed = {*table.kind.required} - {*table.kind.may_be_empty}
     padded: list[Row] = []
     for number, values in islice(enumerate(grid, 1), header.number, None):
         texts = list(map(_text, values))
         cells = {c: texts[at] for c, at in positions.items() if at < len(texts) and texts[at]}
         if not cells or texts == header.cells:
             continue
-        row = Row(table, f"{table.name}, row {number}", cells)
+        place = f"record {number - 1}" if isinstance(grid, json_tables.Records) else f"row {number}"
+        row = Row(table, f"{table.name}, {place}", cells)
         if workbooks.FAILED in values:
             _note_failed(
                 row, {c for c, at in positions.items() if values[at] is workbooks.FAILED}, report
@@ -195,6 +215,9 @@ def _check_cell(row: Row, column: str, value: object, report: ImportReport) -> N
     if text in _FAILED_FORMULAS:
         report.refuse(row.at(column), f"the spreadsheet's formula failed here, with {text}")
         del row.cells[column]
+    elif value is json_tables.NESTED:
+        report.refuse(row.at(column), "this must be text, a number or a list of them")
+        del row.cells[column]
     elif column in _IDENTIFIERS and _ROUNDED.fullmatch(text):
         report.refuse(row.at(column), f"a spreadsheet rounded this to {text}. Format it as text")
     elif isinstance(value, str):
@@ -220,9 +243,7 @@ def _text(value: object) -> str:
 
 
 def _no_header(kind: Kind | None) -> NoHeader:
-    needs = "; ".join(
-        f"{k.name} needs {', '.join(k.required)}" for k in ([kind] if kind else KINDS)
-    )
+    needs = "; ".join(f"{k.name} needs {k.needs}" for k in ([kind] if kind else NAMED_KINDS))
     return NoHeader(
         f"none of its first {_HEADER_WITHIN} rows is a header with the required columns ({needs}). "
         + 'A table of students needs "students" in its name, or the header "student id". '

@@ -12,13 +12,22 @@ from pyoxigraph import Literal
 from rageear.errors import InputError
 from rageear.rdf.vocabulary import XSD
 from rageear.text import yes_or_no
+from rageear.wording.vocabulary import says_nothing
 
 _NUMBER = re.compile(
     r"((?:\d{1,9}(?:[.,]\d{1,15})?|[.,]\d{1,15})(?:E[+-]0\d)?)(?: ?(?:credits?|ects|cfu|units?))?",
     re.IGNORECASE,
 )
 _LANGUAGE = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{1,8})*)")
-_STATUSES = {"pass": "passed", "fail": "failed", "enroled": "enrolled"}
+_AMOUNT = r"(\d+(?:[.,]\d+)?|[.,]\d+)"
+_UNIT = (
+    r"(?: ?(?:semester |quarter |credit )?"
+    r"(?:cr[eé]dit\w*|cr|hours?|hrs?|ects|cfu|units?|points?|pts?|uoc|cp|lp|kredi|akts|単位)\.?)?"
+)
+_SPAN = re.compile(
+    rf"\(?9{_UNIT}(?: ?(?:[-–—~〜/,]|\.\.|(?:, )?(?:to|or|a|à|o|ou|bis|oder)) ?9{_UNIT})*\)?\.?"
+)
+_VARIES = {"variable", "varies", "var", "arranged", "arr", "tba", "tbd", "tbc", "?"}
 
 
 def _decimal(text: str) -> Decimal:
@@ -51,12 +60,18 @@ def boolean(text: str) -> Literal:
     return Literal(yes_or_no(text))
 
 
-@lru_cache(maxsize=16)
-def status(text: str) -> Literal:
-    word = _STATUSES.get(text.casefold(), text.casefold())
-    if word not in _STATUSES.values():
-        raise InputError(f'"{text[:60]}" is not one of passed, failed and enrolled')
-    return Literal(word)
+@lru_cache(maxsize=1024)
+def span(text: str) -> tuple[Literal, ...]:
+    """The ends of "1 to 4 hours" or "3 or 4", the one number of "6 CFU", or nothing for "n/a"."""
+    text = normalize("NFKC", text)
+    if says_nothing(text) or text.casefold().rstrip(".") in _VARIES:
+        return ()
+    found = re.findall(_AMOUNT, text)
+    rest = re.sub(_AMOUNT, "9", text.casefold())
+    if _NUMBER.fullmatch(text) or not _SPAN.fullmatch(rest[:200]):
+        return (number(text),)
+    ends = sorted(set(map(number, found)), key=lambda end: float(end.value))
+    return tuple(dict.fromkeys([ends[0], ends[-1]]))
 
 
 def year(text: str) -> Literal:

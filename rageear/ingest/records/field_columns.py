@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from pyoxigraph import Literal, Triple
+from pyoxigraph import Literal, NamedNode, Triple
 
 from rageear.errors import InputError
 from rageear.fields import Field, FieldKind, Fields
@@ -34,12 +34,29 @@ class FieldColumn:
 
     def set(self, record: Record, row: Row) -> None:
         field = self._field
-        if row.is_empty(field.name):
-            record.leave_empty(field.predicate)
+        if field.upper_bound and field.name in row.table.columns:
+            self._set_range(record, row, field.upper_bound)
+        elif row.is_empty(field.name):
+            if not record.states(field.predicate):  # the top of a range in another cell
+                record.leave_empty(field.predicate)
         elif row[field.name]:
             support: dict[Node, list[Triple]] = {}
             values = row.read(field.name, partial(self._values, row, support), self._keys.report)
             record.set(field.predicate, values, support)
+
+    def _set_range(self, record: Record, row: Row, upper: NamedNode) -> None:
+        field, report = self._field, self._keys.report
+        if is_placeholder := re.fullmatch(r"[-−]\d+", row[field.name]):
+            message = "A number below zero is taken for a placeholder, and left out."
+            report.note_once((field.name, message), row.at(field.name), message)
+        ends = () if is_placeholder else row.read(field.name, cells.span, report)
+        if ends:
+            record.set(field.predicate, ends[0])
+            record.imply_none(upper)
+            record.set(upper, ends[1:] or None)
+        elif ends == () or row.is_empty(field.name):
+            record.leave_empty(field.predicate)
+            record.leave_empty(upper)
 
     def _values(self, row: Row, support: dict[Node, list[Triple]], cell: str) -> list[Term]:
         field = self._field

@@ -7,14 +7,14 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import Literal, NamedNode, Quad
 
 from rageear import suggestions
 from rageear.ingest.readers.parts import Row
 from rageear.ingest.records.record import Support
 from rageear.ingest.report import ImportReport
 from rageear.rdf import iris
-from rageear.rdf.vocabulary import RDF, RG, Node
+from rageear.rdf.vocabulary import DEFAULT, RDF, RG, Graph, Node
 from rageear.store.editing import EditableDataset
 from rageear.text import folded
 
@@ -74,13 +74,18 @@ class Register:
         """The spelling of a key that must be known. An unknown one is reported."""
         known = self.spelling(key)
         if key and not known and self._keys.report.has_all_tables:
-            if self._exact and (near := self.near(key)):
-                self._hints[key] = f' Ids match exactly, so it is not taken for "{near}".'
-            elif key not in self._hints and len(self._hints) < _MOST_HINTS:
-                self._hints[key] = suggestions.near(key, self.nodes)
-            message = f'there is no {self._kind} "{key[:60]}".{self._hints.get(key, "")}'
-            self._keys.report.refuse(where, message)
+            self._keys.report.refuse(
+                where, f'there is no {self._kind} "{key[:60]}".{self.hint(key)}'
+            )
         return known
+
+    def hint(self, key: str) -> str:
+        """A sentence on what may have been meant by an unknown key, or nothing."""
+        if self._exact and (near := self.near(key)):
+            self._hints[key] = f' Ids match exactly, so it is not taken for "{near}".'
+        elif key not in self._hints and len(self._hints) < _MOST_HINTS:
+            self._hints[key] = suggestions.near(key, self.nodes)
+        return self._hints.get(key, "")
 
     def _look_up(self, key: str) -> bool:
         """A table that names a few keys, as they are spelled, need not wait for all the others."""
@@ -169,12 +174,11 @@ class Keys:
             self.report.refuse(row.place, f"{name} is also in {first.place}, {how}")
         return first is row
 
-    def named_course(self, code: str) -> tuple[Node, Support]:
-        """The course that a rule names, which is an external one if the catalogue lacks it."""
-        if not self.courses.spelling(code):
+    def named_course(self, code: str, graph: Graph = DEFAULT) -> tuple[Node, Support]:
+        """The course that a rule or a result names: an external one, if the catalogue lacks it."""
+        if not self.courses.spelling(code) and graph == DEFAULT:
             self.external.append(code)
         code = self.courses.declare(code)
         node = self.courses.nodes[code]
-        return node, {
-            node: [Triple(node, RDF.type, RG.ExternalCourse), Triple(node, RG.code, Literal(code))]
-        }
+        facts: dict[NamedNode, Any] = {RDF.type: RG.ExternalCourse, RG.code: Literal(code)}
+        return node, {node: [Quad(node, *fact, graph) for fact in facts.items()]}

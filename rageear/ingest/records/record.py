@@ -14,7 +14,7 @@ from rageear.rdf.vocabulary import DEFAULT, RDF, Graph, Node, Term
 from rageear.store.claims import Slot
 from rageear.writing.problems import Origin
 
-Support = Mapping[Node, list[Triple]]
+Support = Mapping[Node, Sequence[Triple | Quad]]
 """Shared nodes that a field refers to, such as a discipline. Each is added if it is missing."""
 
 Values = Term | Sequence[Term]
@@ -27,8 +27,8 @@ class Stated:
     quads: list[Quad]
     """An empty list says "none", which outranks what another source said earlier."""
     support: Support | None = None
-    follows: tuple[Slot, ...] = ()
-    """The fields that come from the same cells. Its claim changes whenever theirs do."""
+    is_implied: bool = False
+    """A "none" that only follows from another cell, and is claimed only against another source."""
     is_additive: bool = False
     """These blank nodes stand beside those of other sources, and do not replace them."""
 
@@ -62,15 +62,17 @@ class Record:
         self.fields[Slot.of(predicate, f"^{whole}")] = Stated([quad])
 
     def set(
-        self,
-        predicate: NamedNode,
-        values: Values | None,
-        support: Support | None = None,
-        follows: tuple[Slot, ...] = (),
+        self, predicate: NamedNode, values: Values | None, support: Support | None = None
     ) -> None:
         """Give the property these values. None says nothing of it; an empty list says "none"."""
         if values is not None:
-            self.fields[_slot(predicate)] = Stated(self._quads(predicate, values), support, follows)
+            self.fields[_slot(predicate)] = Stated(self._quads(predicate, values), support)
+
+    def states(self, predicate: NamedNode) -> bool:
+        return self.fields.get(_slot(predicate)) is not None
+
+    def imply_none(self, predicate: NamedNode) -> None:
+        self.fields[_slot(predicate)] = Stated([], is_implied=True)
 
     def leave_empty(self, predicate: NamedNode, selector: str = "@") -> None:
         self.fields[_slot(predicate, selector)] = None

@@ -1,0 +1,72 @@
+"""Read the wordings of a store's courses, each with all the others in mind."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from rageear.ingest.rules.interpretations import CONFIRMED, Interpretations, Wording
+from rageear.rdf.vocabulary import RDF, RDFS, RG, Node, preferred
+from rageear.store.dataset import Dataset
+from rageear.wording.codes import Codes
+from rageear.wording.expression import (
+    EVERYONE,
+    Credits,
+    Expression,
+    all_of,
+    with_leaves,
+    worded,
+)
+from rageear.wording.reader import Reader
+
+_LABELS = "prerequisite", "concurrent", "exclusion"
+
+
+@dataclass
+class Read:
+    """What one course's wording says."""
+
+    code: str
+    wording: Wording
+    rule: Expression = EVERYONE
+    excludes: list[str] = field(default_factory=list)
+    not_after: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    is_corrected: bool = False
+    """A steward has written the rule."""
+    is_confirmed: bool = False
+
+
+class Catalogue:
+    def __init__(self, dataset: Dataset, wordings: Mapping[Node, Wording]) -> None:
+        self.interpretations = Interpretations(dataset)
+        self.codes = {node: own[0].value for node, own in dataset.by_subject(RG.code).items()}
+        self._wordings = wordings
+        self._has_credits = dataset.has(None, RG.credits) or dataset.has(
+            None, RG.earnedCredits, private=True
+        )
+        courses = set(dataset.subjects(RDF.type, RG.Course)) & self.codes.keys()
+        titles = {self.codes[c]: preferred(dataset.objects(c, RDFS.label)) for c in courses}
+        # An external course that wording made must not change how wording is read the next time.
+        external, codes = set(self.codes.values()) - titles.keys(), Codes(titles)
+        titles |= {code: "" for code in external if not codes.is_code(code)}
+        texts = [(self.codes[c], w.prerequisites) for c, w in wordings.items() if w.prerequisites]
+        self.reader = Reader(titles, lambda: texts, self.interpretations.definitions)
+
+    def read(self, course: Node) -> Read:
+        read = Read(self.codes[course], self._wordings[course])
+        correction = self.interpretations.correction(course, read.wording)
+        read.is_confirmed = bool(correction and correction.meaning.casefold() == CONFIRMED)
+        if correction and not read.is_confirmed:
+            read.is_corrected = True
+            readings = {"": self.reader.read_strictly(correction.meaning, read.code)}
+        else:
+            texts = zip(_LABELS, read.wording, strict=True)
+            readings = {n: self.reader.read(text, read.code, n) for n, text in texts if text}
+        for label, reading in readings.items():
+            (read.excludes if label == "exclusion" else read.not_after).extend(reading.not_after)
+            read.doubts += reading.doubts
+        read.rule = all_of(reading.rule for reading in readings.values())
+        if not self._has_credits:  # nobody could earn any
+            read.rule = with_leaves(read.rule, lambda x: worded(x) if isinstance(x, Credits) else x)
+        return read
