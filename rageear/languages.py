@@ -60,14 +60,13 @@ def other_than_english(texts: Iterable[str], courses: int) -> str | None:
         return None
     chosen = strange[:: 1 + len(strange) // 200]
     lacking = [word for words in chosen for word in words if word in rare]
-    for language, _ in _identifier().rank(" ".join(map(" ".join, chosen)))[:_CANDIDATES]:
-        has = (rate >= _COMMON for rate in zipf(lacking, [language]))
-        if language not in ("en", "zxx") and 2 * sum(has) >= len(lacking):
-            return str(language)
+    ranked = _identifier().rank(" ".join(map(" ".join, chosen)))[:_CANDIDATES]
+    candidates = [str(language) for language, _ in ranked if language not in ("en", "zxx")]
+    for language in candidates:
+        if 2 * sum(rate >= _COMMON for rate in zipf(lacking, [language])) >= len(lacking):
+            return language
     # Scripts without spaces, and languages without a list of words, are told by their letters.
-    if 2 * sum(not word.isascii() for word in lacking) >= len(lacking):
-        return identify(lacking)
-    return None
+    return candidates[0] if 2 * sum(not w.isascii() for w in lacking) >= len(lacking) else None
 
 
 def of_courses(dataset: Dataset, courses: Iterable[Node], among: int = 0) -> list[tuple[Node, str]]:

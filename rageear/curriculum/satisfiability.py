@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import reduce
 from graphlib import TopologicalSorter
 from typing import NamedTuple
@@ -70,22 +70,19 @@ class Reach:
     def unmet(self, course: CourseRules) -> Iterator[Requirement]:
         return self._planner.unmet(course, self.possible)
 
-    def causes(self) -> Iterator[list[CourseRules]]:
-        """Each set of courses that is stuck by itself: in a circle, or alone with a clash.
+    def free(self, ease: Callable[[Collection[CourseRules]], bool]) -> None:
+        """Offer ``ease`` each set that is stuck by itself: a circle, or a course with a clash.
 
-        The caller may ease their rules. If it does, what that frees is not named afterwards.
+        It says whether it has eased any rule. What that frees is not offered afterwards.
         """
         stack = self._circles([c for c in self._courses if c not in self.possible])
         while stack:
             stuck = [course for course in stack.pop() if course not in self.possible]
             if len(parts := self._circles(stuck)) > 1:
                 stack += parts
-            elif stuck:
-                before = list(map(_size, stuck)), [self.clashes.get(c) for c in stuck]
-                yield stuck
+            elif stuck and ease(dict.fromkeys(stuck)):
                 self._advance(stuck)
-                if before != (list(map(_size, stuck)), [self.clashes.get(c) for c in stuck]):
-                    stack.append(stuck)
+                stack.append(stuck)
 
     def _advance(self, courses: list[CourseRules]) -> None:
         queue = list(courses)
@@ -148,10 +145,6 @@ class Reach:
         for start, end in sorted(edges):
             order.add(labels[start], *{labels[end]} - {labels[start]})
         return [members[label] for label in reversed(list(order.static_order()))]
-
-
-def _size(course: CourseRules) -> int:
-    return len([*course.requirements, *course.corequisites, *course.excludes, *course.not_after])
 
 
 def _named(requirements: Iterable[Requirement]) -> set[CourseRules]:

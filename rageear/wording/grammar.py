@@ -60,6 +60,8 @@ class Grammar:
             label = label or Token("label", sentence[0].start, sentence[0].start, default)
             if not is_opening and _is_prose(sentence):
                 self._set_aside(sentence, is_doubtful=True)
+            elif not is_opening and _ends_in_advice(sentence):
+                self._set_aside(sentence)
             elif (found := self._sentence(label, sentence)) != EVERYONE:
                 rule = (one_of if is_alternative else all_of)([rule, found])
         return rule
@@ -277,3 +279,8 @@ def _is_prose(tokens: list[Token]) -> bool:
     parts = (part for part in split(tokens, {*JOINTS, "semicolon"}) if part.has_course)
     words = (token.value for part in parts for token in part.tokens if token.kind == "word")
     return any(not word[0].isupper() for word in words) and not has(tokens, *_DEMANDS, *_ASIDES)
+
+
+def _ends_in_advice(tokens: list[Token]) -> bool:
+    """As the second sentence of "A is required. B; C are recommended" does."""
+    return tokens[-1].kind == "recommended" and not has(tokens, "required")

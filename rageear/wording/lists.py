@@ -105,6 +105,9 @@ class Lists:
             length = _reach(lead, parts) if lead else _conditions(parts)
             own, parts = parts[:length], parts[length:]
             tokens = [token for one in own for token in one.tokens]
+            if _is_preferred(tokens, parts):
+                self.remarks.append(self.text_of(tokens))
+                tokens = tokens[:-1]
             if lead and lead.kind != "example":
                 place = part.tokens.index(lead)
                 self._remark(part.tokens, part.tokens[:place])
@@ -290,6 +293,13 @@ def _goes_on(lead: str, governed: list[Part], rest: list[Part]) -> bool:
         return joint == "and" and bool("and" in earlier or (OR & later and not OR & earlier))
     is_last = opening == "course" and not OR & earlier and later <= {"comma_and", "comma_or"}
     return is_last or (joint == "and" and "comma_or" in later)
+
+
+def _is_preferred(tokens: list[Token], rest: list[Part]) -> bool:
+    """Whether this is the start of "A (recommended) or B", which asks for one of them."""
+    advice = tokens[-1].value if tokens[1:] and tokens[-1].kind == "brackets" else []
+    is_choice = bool(rest) and rest[0].joint in OR and rest[0].has_course
+    return is_choice and Part("", advice).kinds == {"recommended"}
 
 
 def _is_whole_list(token: Token) -> bool:

@@ -13,7 +13,6 @@ from dataclasses import dataclass, field
 import pytest
 
 import rageear
-from rageear.errors import InvalidData
 
 SCALES = {
     "18..30": [18, 22, 26, 30],
@@ -188,15 +187,14 @@ def imported(tmp_path_factory):
     """The store, and its worlds: those whose random exclusions leave every course possible."""
     folder, worlds = tmp_path_factory.mktemp("worlds"), [World(number) for number in range(40)]
     university = rageear.open(tmp_path_factory.mktemp("store"))
-    for _ in range(2):
-        for name, text in tables(worlds):
-            (folder / name).write_text(text)
-        try:
-            university.import_files(folder)
-        except InvalidData as refusal:
-            assert all("exclude each other" in problem.message for problem in refusal.problems)  # noqa: PT017
-            refused = set(re.findall(r"W\d+X", " ".join(p.where for p in refusal.problems)))
-            worlds = [world for world in worlds if world.name not in refused]
+    for name, text in tables(worlds):
+        (folder / name).write_text(text)
+    university.import_files(folder)
+    doubts = {line.course: line.doubt for line in university.rules() if line.doubt}
+    assert all("exclude" in doubt for doubt in doubts.values())
+    ordered = university.query("SELECT ?code { [ rg:code ?code ; rg:notAfter [] ] }")
+    eased = set(re.findall(r"W\d+X", " ".join([*doubts, *(row["code"].value for row in ordered)])))
+    worlds = [world for world in worlds if world.name not in eased]
     assert len(worlds) >= 25
     return university, worlds
 

@@ -13,7 +13,8 @@ def fuzz(monkeypatch, pytestconfig):
 def test_mutated_input_is_read_or_refused_clearly(fuzz, name, tmp_path):
     findings = fuzz.fuzz(name, seed=1, executions=600, seconds=60, scratch=tmp_path)
     assert findings.failures == {}
-    assert 0 < findings.accepted < findings.executions
+    assert findings.accepted > 0
+    assert (findings.accepted == findings.executions) == (name == "prerequisites")
 
 
 def test_the_fuzzer_finds_a_planted_fault(fuzz, tmp_path, monkeypatch):

@@ -44,25 +44,22 @@ def test_every_problem_is_reported_at_once_and_before_the_model_is_fetched(
     monkeypatch.setattr(encoder, "encoder_for", forbidden)
     source = edited(
         ("Algebra,6", "Algebra,six"),
-        ("AL100 and CH100", "AL100 and CH100 or ZO300"),
         ("ZO300,Zoology,3,en,,\n", "ZO300,,3,en,,\nZO300,Zoos,3,en,,\n"),
         ("matrices.vtt\n", "gone.vtt\nAL100,2,,teams.docx\nAL100,3,,a.json\nAL100,4,,b.txt\n"),
         ("P,BO200", "P,BO20"),
-        ("failed", "dropped"),
+        ("failed", "lost"),
         **{"a.json": "{}", "b.txt": "café".encode("cp1252")},
     )
     problems = "\n".join(refusal(empty, source, model="intfloat/e5-small-v2"))
     for expected in [
         'courses.csv, row 2, course AL100, credits: "six" is not a number.',
-        "courses.csv, row 3, course BO200, prerequisites: mixing",
-        "courses.csv, row 4, course ZO300, title: this cell must not be empty.",
         "courses.csv, row 5: course ZO300 is also in courses.csv, row 4, with another title.",
         "lessons.csv, row 2, transcript: there is no file",
         "lessons.csv, row 3, transcript: a Word file is not read. In Teams, download",
         "lessons.csv, row 4, transcript: a.json: not a Whisper transcript",
         "lessons.csv, row 5, transcript: b.txt: this is not UTF-8 text",
         'plans.csv, row 3, course: there is no course "BO20". Did you mean "BO200"',
-        'results.csv, row 3, status: "dropped" is not one of',
+        'results.csv, row 3, status: "lost" is not one of',
     ]:
         assert expected in problems
     assert empty.versions.numbers() == []
@@ -138,8 +135,10 @@ def test_a_table_alone_finds_the_stores_codes_however_they_are_typed(small, fold
     def results(*rows):
         return folder({"results.csv": "\n".join(["student,course,status", *rows])})
 
-    (problem,) = refusal(small, results("S1,BO200,passed", "S1,ZO30,passed"))
-    assert 'no course "ZO30". Did you mean "ZO300"' in problem
+    report = small.import_files(results("S1,BO200,passed", "S1,ZO30,passed"), dry_run=True)
+    assert 'no "ZO30", so it is kept as an external course. Did you mean "ZO300"' in said(
+        report.notes
+    )
     small.import_files(results("S1,BO200,passed", "S1,zo 300,passed"))
     passed = values(small, '?r rg:status "passed" ; rg:resultCourse/rg:code ?x')
     assert passed == ["BO200", "CH100", "ZO300"]
@@ -177,8 +176,12 @@ def test_rules_reach_the_graph_with_their_wording(small, folder):
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({"courses.csv": "code,title,prerequisites\nX,X,AL100 >= 24"}, "needs a grade_scale"),
-        ({"courses.csv": "code,title,excludes\nX,X,see the handbook"}, "is not a code"),
+        ({"courses.csv": "code,title,equivalent\nX,X,see the handbook"}, "is not a code"),
+        ({"courses.csv": "code,title\n"}, "there is nothing to import"),
+        ({"empty.ttl": "# Nothing yet."}, "there is nothing to import"),
+        ({"results.csv": "student,course,grade\nS1,BO200,17"}, 'nothing tells whether "17" is a'),
+        ({"results.csv": "student,course,status\nS1,BO200,"}, "must not be empty"),
+        ({"results.csv": "student,course,status,credits\nS1,BO200,pass,1-4"}, "one number"),
         ({"courses.csv": "code,title,grade_scale\nX,X,A-F"}, "is not a scale"),
         (
             {"plans.csv": "plan,course,title\nQ,AL100,One\nQ,BO200,Two"},

@@ -98,9 +98,17 @@ def test_a_removed_course_that_a_rule_names_becomes_external(small, edited):
     assert values(small, "?c a rg:ExternalCourse ; rg:code ?x") == ["CH100", "ZO300"]
 
 
-def test_a_course_that_students_took_cannot_be_removed(small, edited):
-    problems = refusal(small, edited(("S1,CH100", "S1,ZO300"), *NO_ZOOLOGY), replace=True)
-    assert "Retire a course that students have taken" in "".join(problems)
+def test_a_course_that_students_took_stays_as_an_external_one_until_it_returns(small, edited):
+    taken = "S1,CH100", "S1,ZO300"
+    report = small.import_files(edited(taken, *NO_ZOOLOGY), replace=True)
+    assert "Students have results in it" in said(report.notes)
+    student = small.catalogue().student("S1")
+    (result,) = (result for result in student.results if result.status == "passed")
+    assert (result.course.title, result.course.external, student.earned) == ("Zoology", True, 3)
+
+    report = small.import_files(edited(taken, ("Zoology,3", "Animals,4")), replace=True)
+    assert report.conflicts == []
+    assert of_course(small, "ZO300", "rdfs:label|rg:credits|owl:deprecated") == ["4", "Animals"]
 
 
 def test_a_course_cannot_go_while_its_lessons_are_still_listed(small, edited):

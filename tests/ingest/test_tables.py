@@ -121,7 +121,7 @@ def test_an_unquoted_decimal_comma_is_refused_since_it_shifts_cells(read, last):
     ("text", "cause"),
     [
         ("code,title,Title\nA,b,c\n", 'more than one "title" column'),
-        ("code,title\nA,\n", "row 2, course A, title: this cell must not be empty"),
+        ("code,title\n,A\n", "row 2, code: this cell must not be empty"),
         ("code,title\n1.23457E+11,A\n", "rounded this to 1.23457E+11"),
         ("code,title\nA,#REF!\n", "formula failed"),
     ],
@@ -205,7 +205,6 @@ def test_files_past_the_size_limit_are_refused(read, monkeypatch, tmp_path):
         (cells.grade, "2.75E+01", "27.5"),
         (cells.grade, "２７．５", "27.5"),
         (cells.grade, "b+", "B+"),
-        (cells.status, "Pass", "passed"),
         (cells.boolean, "TRUE", "true"),
         (cells.language, "PT_br", "pt-BR"),
         (cells.language, "italian", "it"),
@@ -222,7 +221,6 @@ def test_cells_are_read_as_people_type_them(parse, text, value):
         (cells.number, "-1", "0 or more"),
         (cells.number, "1,000", "thousands or decimals"),
         (cells.year, "1.5", "not a whole number"),
-        (cells.status, "withdrawn", "not one of passed"),
         (cells.boolean, "maybe", "neither yes nor no"),
         (cells.language, "Elvish", "not a language"),
     ],
@@ -230,3 +228,24 @@ def test_cells_are_read_as_people_type_them(parse, text, value):
 def test_a_bad_cell_says_why(parse, text, cause):
     with pytest.raises(InputError, match=cause):
         parse(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "ends"),
+    [
+        *[(text, "3") for text in ("3 hours.", "3 cr.", "(3)", "3 semester hours", "3-3")],
+        *[(text, "1 4") for text in ("1 TO 4 hours", "1-4", "1 – 4 credits", "1, 2, or 4", "4/1")],
+        ("3 or 4", "3 4"),
+        ("0.5 TO 1,5", "0.5 1.5"),
+        ("7,5 CFU", "7.5"),
+        *[(text, "") for text in ("n/a", "-", "Variable", "TBA")],
+    ],
+)
+def test_credits_are_read_as_catalogues_give_them(text, ends):
+    assert [end.value for end in cells.span(text)] == ends.split()
+
+
+@pytest.mark.parametrize("text", ["3-0-9", "3 lectures", "3 (2+1)", "six"])
+def test_other_numbers_are_not_taken_for_credits(text):
+    with pytest.raises(InputError, match="is not a number"):
+        cells.span(text)

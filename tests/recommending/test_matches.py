@@ -202,7 +202,7 @@ def test_a_real_word_is_not_corrected(demo, question):
         ("law", {}),
         ("Ada Quillon's class", {"1.101": "instructor"}),
         ("110.1", {}),
-        ("I took MUS 9", {}),
+        ("I took MUS 9", {"MUS 9": "code"}),
     ],
 )
 def test_a_name_is_told_from_a_word_that_looks_like_one(listed, question, named):

@@ -68,7 +68,8 @@ def span(text: str) -> tuple[Literal, ...]:
         return ()
     found = re.findall(_AMOUNT, text)
     rest = re.sub(_AMOUNT, "9", text.casefold())
-    if _NUMBER.fullmatch(text) or not _SPAN.fullmatch(rest[:200]):
+    is_breakdown = len(re.findall("[-–—]", rest)) > 1  # 3-0-9 is hours of class, lab and homework
+    if _NUMBER.fullmatch(text) or is_breakdown or not _SPAN.fullmatch(rest[:200]):
         return (number(text),)
     ends = sorted(set(map(number, found)), key=lambda end: float(end.value))
     return tuple(dict.fromkeys([ends[0], ends[-1]]))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Set
+from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass, field
+from itertools import islice
 
 from pyoxigraph import NamedNode
 
@@ -46,15 +47,16 @@ def ease(dataset: Dataset, tables: Mapping[Node, TableRules]) -> None:
         _order_exclusions(own, by_code)
     model = _Model(dataset, tables)
     reach = Reach(list(model.courses.values()))
-    for stuck in reach.causes():
-        for course in stuck:
-            clash = reach.clashes.get(course)
-            if clash and not model.order(*clash):
-                both = " and ".join(one.code for one in clash)
-                doubt = f"It would take both {both}, which exclude each other."
-                model.drop(course, course.requirements, course.corequisites, doubt)
-            elif not clash:
-                model.break_circle(course, list(reach.unmet(course)), stuck)
+
+    def ease_one(course: CourseRules, stuck: Collection[CourseRules]) -> bool:
+        if not (clash := reach.clashes.get(course)):
+            return model.break_circle(course, list(reach.unmet(course)), stuck)
+        doubt = f"It would take both {clash[0].code} and {clash[1].code}, which exclude each other."
+        return model.order(*clash) or model.drop(
+            course, course.requirements, course.corequisites, doubt
+        )
+
+    reach.free(lambda stuck: sum(ease_one(course, stuck) for course in stuck) > 0)
 
 
 def _order_exclusions(own: TableRules, others: Mapping[str, TableRules]) -> None:
@@ -96,17 +98,16 @@ class _Model:
                     link(course, self._course(code))
 
     def break_circle(
-        self, course: CourseRules, unmet: list[Requirement], circle: list[CourseRules]
-    ) -> None:
-        members = set(circle)
-        closing = [r for r in unmet if any(o.course.same & members for o in r.options)]
-        others = [other.code for other in circle[: _MOST_NAMED + 1] if other is not course]
+        self, course: CourseRules, unmet: list[Requirement], circle: Collection[CourseRules]
+    ) -> bool:
+        closing = [r for r in unmet if any(c in circle for o in r.options for c in o.course.same)]
+        others = [other.code for other in islice(circle, _MOST_NAMED + 1) if other is not course]
         doubt = (
             f"It and {', '.join(others)} would wait for each other."
             if others
             else "It would wait for itself."
         )
-        self.drop(course, closing, [c for c in course.corequisites if c in members], doubt)
+        return self.drop(course, closing, [c for c in course.corequisites if c in circle], doubt)
 
     def order(self, one: CourseRules, other: CourseRules) -> bool:
         """Read an exclusion that only one side states as closing that side after the other."""
@@ -136,11 +137,11 @@ class _Model:
         requirements: list[Requirement],
         corequisites: list[CourseRules],
         doubt: str,
-    ) -> None:
+    ) -> bool:
         """What a steward has written stays."""
         own = self._tables.get(course)
         if not own or own.is_corrected:
-            return
+            return False
         groups = [self._groups[r] for r in requirements if r in self._groups]
         codes = {c.code for c in corequisites if RG.corequisite not in own.outranked}
         if groups or codes:
@@ -154,6 +155,7 @@ class _Model:
             own.corequisites -= codes
             own.to_check += (f"{code} (concurrent)" for code in sorted(codes))
             own.doubts.append(doubt)
+        return bool(groups or codes)
 
     def _requirement(self, group: Group) -> Requirement:
         options = [Option(self._course(wanted.code)) for wanted in group.options]

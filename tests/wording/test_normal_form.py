@@ -3,13 +3,15 @@ from itertools import combinations
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from rageear.curriculum.prerequisites import AtLeast, Group, Pass, normal_form
 from rageear.errors import InputError
-from rageear.ingest.records.codes import Codes
-from rageear.ingest.records.wording import parse
+from rageear.wording.expression import AtLeast, Pass, worded
+from rageear.wording.nesting import nested
+from rageear.wording.normal_form import Group, normal_form
+from rageear.wording.reader import Reader
 
-CODES = {code: code for code in "ABCD"}
-LEAVES = [*map(Pass, CODES), Pass("A", "24"), "consent", "an interview"]
+CODES = ["AB 101", "AB 102", "AB 103", "AB 104"]
+PASSES = [*map(Pass, CODES), Pass(CODES[0], "24")]
+LEAVES = [*PASSES, "consent"]
 SITUATIONS = [set(true) for n in range(len(LEAVES) + 1) for true in combinations(LEAVES, n)]
 
 
@@ -19,6 +21,7 @@ def choices(parts):
 
 
 expressions = st.recursive(st.sampled_from(LEAVES), choices, max_leaves=10)
+of_courses = st.recursive(st.sampled_from(PASSES), choices, max_leaves=10)
 
 
 def holds(expression, true):
@@ -27,22 +30,11 @@ def holds(expression, true):
     return expression in true
 
 
-def is_met(rules, true):
+def admits(rules, true):
     return all(
         len(true.intersection(group.options)) >= group.needed or true.intersection(group.waived_by)
         for group in rules.groups
-    ) and all(true.intersection(condition.split(" or ")) for condition in rules.to_check)
-
-
-def worded(expression):
-    if isinstance(expression, Pass):
-        return expression.code + (expression.grade and f" (grade >= {expression.grade})")
-    if isinstance(expression, str):
-        return expression
-    parts = [worded(part) for part in expression.of]
-    if expression.count in {1, len(parts)}:
-        return f"({(' or ' if expression.count == 1 else ' and ').join(parts)})"
-    return f"{expression.count} of ({', '.join(parts)})"
+    )
 
 
 def within_limit(expression):
@@ -52,18 +44,28 @@ def within_limit(expression):
         assume(False)
 
 
-@given(expressions)
-def test_the_normal_form_means_the_same_as_the_expression(expression):
+@given(of_courses)
+def test_the_normal_form_and_its_nesting_mean_the_same_as_the_expression(expression):
     rules = within_limit(expression)
+    shown = nested(rules.groups)
     for true in SITUATIONS:
-        assert is_met(rules, true) == holds(expression, true)
+        assert admits(rules, true) == holds(expression, true) == holds(shown, true)
 
 
 @given(expressions)
-def test_an_expression_in_words_reads_back_as_the_same_rule(expression):
+def test_a_condition_never_bars_someone_who_meets_the_expression(expression):
     rules = within_limit(expression)
-    assume(any(code in worded(expression) for code in CODES))
-    assert parse(worded(expression), Codes(CODES, CODES.get)) == rules
+    assert all(admits(rules, true) for true in SITUATIONS if holds(expression, true))
+
+
+@given(expressions)
+def test_a_rule_in_words_reads_back_as_the_same_rule(expression):
+    rules = within_limit(expression)
+    text = worded(nested(rules.groups), quoted=True)
+    reading = Reader(dict.fromkeys(CODES, "")).read_strictly(text)
+    again = within_limit(reading.rule)
+    assert reading.doubts == []
+    assert all(admits(again, true) == admits(rules, true) for true in SITUATIONS), text
 
 
 def test_a_choice_among_courses_stays_one_group():

@@ -1,0 +1,173 @@
+import csv
+
+import pytest
+
+from rageear.wording.expression import EVERYONE, worded
+from rageear.wording.nesting import nested
+from rageear.wording.normal_form import normal_form
+from rageear.wording.reader import Reader
+
+BIOLOGY = dict.fromkeys(["BIO 1", "BIO 10A", "BIO 10B", "BIO 101", "BIO 102"], "") | {
+    "BIO 103": "Genetics"
+}
+COMPUTING = dict.fromkeys(["CS101", "CS102", "CS103", "6.042", "R&D (A)"], "")
+
+
+def read(text, titles=BIOLOGY, others=(), definitions=None):
+    """The rule, then ``+`` corequisites, ``-`` exclusions, ``?`` things to check, ``!`` doubt."""
+    rows = [("", other) for other in others]
+    reading = Reader(titles, lambda: rows, definitions).read(text)
+    rules = normal_form(reading.rule)
+    parts = [worded(rule)] if (rule := nested(rules.groups)) != EVERYONE else []
+    parts += [f"{rules.credits:g} earned"] * bool(rules.credits)
+    parts += [f"+{code}" for code in rules.corequisites] + [f"-{c}" for c in reading.not_after]
+    return " ".join(parts + ["?"] * bool(rules.to_check) + ["!"] * bool(reading.doubts))
+
+
+KINDS = {
+    "BIO 101 or 102": "BIO 101 or BIO 102",
+    "BIO 101 and 102": "BIO 101 and BIO 102",
+    "BIO 101/102": "BIO 101 or BIO 102",
+    "BIO 10A-B": "BIO 10A and BIO 10B",
+    "BIO 101. Corequisite: BIO 102": "BIO 101 +BIO 102",
+    "BIO 101 (coreq)": "+BIO 101",
+    "BIO 101(c)": "+BIO 101",
+    "BIO 101 (consigliato)": "?",
+    "BIO 101 (推奨)": "?",
+    "BIO 101 or (BIO 102 and honours standing)": "BIO 101 or BIO 102 ?",
+    "BIO 101 or any lab course (BIO 102 or BIO 103)": "BIO 101 or BIO 102 or BIO 103 ?",
+    "Two years of school biology or BIO 1": "?",
+    "BIO 101 or BIO 102, and BIO 103": "(BIO 101 or BIO 102) and BIO 103",
+    "BIO 101, and either BIO 102 or BIO 103": "BIO 101 and (BIO 102 or BIO 103)",
+    "BIO 101 and BIO 102, or consent of tutor": "(BIO 101 and BIO 102) or consent of tutor",
+    "(BIO 101, BIO 102)/consent of tutor": "(BIO 101 and BIO 102) or consent of tutor",
+    "BIO 101 with a grade of C– or better": "BIO 101 (grade C- or better)",
+    "2 of BIO 101/BIO 102/BIO 103": "2 of (BIO 101, BIO 102, BIO 103)",
+    "One of the following courses, BIO 101, BIO 102, or BIO 103": "BIO 101 or BIO 102 or BIO 103",
+    "BIO 101 or placement test (PT) score of 40": "BIO 101 or placement test (PT) score of 40",
+    "Open to Nursing, BSc; Midwifery, BSc; or Pharmacy, MSc students": "?",
+    "Prerequisite(s): BIO 101": "BIO 101",
+    "BIO 101 y BIO 102": "BIO 101 and BIO 102",
+    "BIO 101 e (BIO 102 oppure BIO 103)": "BIO 101 and (BIO 102 or BIO 103)",
+    "BIO 101 または BIO 102": "BIO 101 or BIO 102",
+    "Nessuna": "",
+    "Genetics": "BIO 103",
+    "BIO 101/consent of tutor": "BIO 101 or consent of tutor",
+    "BIO 101/ZOO 900": "BIO 101 or ZOO 900",
+    "BIO 1. Open to seniors": "BIO 1 ?",
+    "BIO 101. BIO 102 is recommended": "BIO 101 ?",
+    "Prior or concurrent enrolment in BIO 101": "+BIO 101",
+    "Two courses from BIO 101, BIO 102, BIO 103": "2 of (BIO 101, BIO 102, BIO 103)",
+    "grade of B or better in BIO 101": "BIO 101 (grade B or better)",
+    "Must have passed BIO 101": "BIO 101",
+    "( BIO 101 OR BIO 102 ) AND SENIOR STANDING ONLY": "BIO 101 or BIO 102 ?",
+    "BIO 1O1": "? !",
+}
+RELATIVES = {
+    "BIO 101 und (BIO 102 oder BIO 103)": "BIO 101 and (BIO 102 or BIO 103)",
+    "Préalables : BIO 101 et (BIO 102 ou BIO 103)": "BIO 101 and (BIO 102 or BIO 103)",
+    "( ( BIO 101 E BIO 102 ) OU ( BIO 103 ) )": "(BIO 101 and BIO 102) or BIO 103",
+    "BIO 101 MIN CC veya BIO 102": "BIO 101 (grade CC or better) or BIO 102",
+    "BIO 101-103": "BIO 101 and BIO 102 and BIO 103",
+    "BIO 1. Not open to students who have passed BIO 101": "BIO 1 -BIO 101",
+    "BIO 1. Antirequisite: BIO 101, BIO 102": "BIO 1 -BIO 101 -BIO 102",
+    "BIO 1, credit or concurrent enrollment in BIO 102": "BIO 1 +BIO 102",
+    "BIO 1; BIO 101 are required. BIO 102; BIO 103 are recommended.": "BIO 1 and BIO 101 ?",
+    "BIO 101 or BIO 102, may be taken concurrently": "?",
+    "BIO 1 or a higher course (BIO 101, BIO 102 or BIO 103)": (
+        "BIO 1 or BIO 101 or BIO 102 or BIO 103 ? !"
+    ),
+    "BIO 1 or a higher level biology course (BIO 101 or BIO 102)": "BIO 1 or BIO 101 or BIO 102 ?",
+    "BIO 101 (preferred) or BIO 102": "BIO 101 or BIO 102 ?",
+}
+
+
+@pytest.mark.parametrize(("text", "rule"), (KINDS | RELATIVES).items())
+def test_each_kind_of_wording_is_read_as_it_is_meant(text, rule):
+    assert read(text) == rule
+
+
+def test_every_kind_that_was_collected_is_among_them(shared):
+    with (shared / "catalogues" / "wording.tsv").open(encoding="utf-8") as file:
+        assert {row["wording"] for row in csv.DictReader(file, delimiter="\t")} == KINDS.keys()
+
+
+def test_a_typing_error_names_the_near_match():
+    assert "BIO 101" in "".join(Reader(BIOLOGY).read("BIO 1O1").doubts)
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("None.", ""),
+        ("cs 101", "CS101"),
+        ("CS101; ...", "CS101"),
+        ("R&D (A)", "R&D (A)"),
+        ("18.05;6.3720|6.3900", "(6.3720 or 6.3900) and 18.05"),
+        ("CS101, CS102, or CS103", "CS101 or CS102 or CS103"),
+        ("CS101 + CS102", "CS101 and CS102"),
+        ("2 of (CS101; CS102; CS103)", "2 of (CS101, CS102, CS103)"),
+        ("At least two of the following: CS101, CS102 or CS103", "2 of (CS101, CS102, CS103)"),
+        ("6.042 and one of CS101, CS102", "6.042 and (CS101 or CS102)"),
+        ("CS101 (grade >= 24)", "CS101 (grade 24 or better)"),
+        ("CS101 (min. 2,5)", "CS101 (grade 2.5 or better)"),
+        ("CS101 and a minimum of 60 credits", "CS101 60 earned"),
+        ("CS101 or 60 credits", "CS101 or 60 earned credits"),
+        ("7,5 ECTS", "7.5 earned"),
+        ("CS101 (or equivalent)", "CS101 or equivalent"),
+        ("CS101 and permission of instructor", "CS101 ?"),
+        ("CS101 Basics or CS102 (Logic)", "CS101 or CS102 ?"),
+        ("MATH 221 or Phys 101", "MATH 221 or Phys 101"),
+        ("CS101; CS102 or CS103 recommended", "CS101 ?"),
+        ("CS101 and GPA >= 3.0", "CS101 ?"),
+    ],
+)
+def test_plain_notations(text, rule):
+    assert read(text, COMPUTING) == rule
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("B2", "TBA", "GPA 3.0", "IELTS 6.5", "TOEFL 100", "Level 100", "2nd-year", "16+"),
+        "Knowledge of C, SQL and HTML5 or CSS3",
+        "One of the tutors must agree",
+        "60 credits in mathematics",
+        "Recommended: CS101, CS102",
+        "CS101 and CS102 are helpful",
+    ],
+)
+def test_prose_that_resembles_a_rule_bars_nobody(text):
+    assert read(text, COMPUTING) == "?"
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("CS101 and CS102 or CS103", "(CS101 and CS102) or CS103 !"),
+        ("CS101, CS102 or CS103", "CS101 or CS102 or CS103 !"),
+        ("3 of (CS101, CS102, CS101)", "? !"),
+        ("(CS101 or CS102", "CS101 or CS102 !"),
+        pytest.param("CS101 or " * 300, "? !", id="long"),
+        pytest.param(" or ".join(f"(AA{n}0 and BB{n}0)" for n in range(1, 20)), "? !", id="vast"),
+    ],
+)
+def test_what_has_no_single_reading_is_doubted_and_read_leniently(text, rule):
+    assert read(text, COMPUTING) == rule
+
+
+def test_other_rows_tell_what_one_row_cannot():
+    others = ["BIO 102 or BIO 103"]
+    assert (
+        read("BIO 101 and BIO 102 or BIO 103", others=others) == "BIO 101 and (BIO 102 or BIO 103)"
+    )
+
+
+def test_a_steward_can_define_names_and_add_words():
+    own = {
+        "Life Science (GIR)": "BIO 101 or BIO 102",
+        "first-year standing": "everyone",
+        "och": "and",
+    }
+    assert read("life science (GIR) och BIO 1", definitions=own) == "BIO 1 and (BIO 101 or BIO 102)"
+    assert read("BIO 1 or first-year standing", definitions=own) == ""
