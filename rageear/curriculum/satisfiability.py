@@ -103,8 +103,9 @@ class Reach:
         way = self._through(bundle)
         barred = way.excluded | self._mask(course.not_after - {*bundle})
         for requirement in (r for one in bundle for r in one.requirements):
-            ways = [self._ways[other] for other in _named([requirement]) & self.possible]
-            ways.sort(key=lambda w: (bool(w.taken & barred or w.excluded & way.taken), w))
+            options = sorted(_named([requirement]) & self.possible, key=lambda other: other.code)
+            ways = [self._ways[other] for other in options]
+            ways.sort(key=lambda w: bool(w.taken & barred or w.excluded & way.taken))
             way = reduce(_Way.joined, ways if requirement.needed > 1 else ways[:1], way)
             barred |= way.excluded
         if not way.taken & barred:

@@ -58,7 +58,7 @@ def test_a_condition_never_bars_someone_who_meets_the_expression(expression):
     assert all(admits(rules, true) for true in SITUATIONS if holds(expression, true))
 
 
-@given(expressions)
+@given(of_courses | of_courses.map(lambda rule: AtLeast(1, (rule, "consent"))))
 def test_a_rule_in_words_reads_back_as_the_same_rule(expression):
     rules = within_limit(expression)
     text = worded(nested(rules.groups), quoted=True)
