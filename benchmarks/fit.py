@@ -6,8 +6,6 @@ Each store is also seen with no transcripts, with those of one course in four, a
 lessons. The first store with transcripts, and the first without, set the thresholds.
 """
 
-from __future__ import annotations
-
 import argparse
 import random
 import zlib

@@ -5,8 +5,6 @@
 The mutator is seeded. An input that draws a message not seen before is mutated further.
 """
 
-from __future__ import annotations
-
 import argparse
 import io
 import random

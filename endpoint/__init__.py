@@ -1,7 +1,5 @@
 """The linked-data endpoint and its pages."""
 
-from __future__ import annotations
-
 import os
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Who may see student records, and who may write. Only the Authorization header counts."""
 
-from __future__ import annotations
-
 import hmac
 from enum import StrEnum
 from urllib.parse import urlsplit

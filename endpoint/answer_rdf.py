@@ -1,7 +1,5 @@
 """A recommendation as a schema.org list. Scores are named after the functions that give them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Put the app together, with what holds for every request."""
 
-from __future__ import annotations
-
 import logging
 import os
 import time

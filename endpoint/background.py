@@ -1,7 +1,5 @@
 """Slow work that runs apart from any request, once for each version."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Hashable

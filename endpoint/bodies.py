@@ -1,7 +1,5 @@
 """The body of an answer. It is sent only once it is whole, so none is ever cut short."""
 
-from __future__ import annotations
-
 import io
 import os
 import tempfile

@@ -1,7 +1,5 @@
 """ETags from the store's version, and what shared caches may keep."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Callable
 

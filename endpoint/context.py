@@ -1,11 +1,9 @@
 """What a route or a page may ask for while it handles a request."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Concatenate, cast
 from urllib.parse import quote
 
 from flask import current_app, g, request
@@ -21,9 +19,6 @@ if TYPE_CHECKING:
     from rageear.api import University
     from rageear.snapshot import Snapshot
 
-P = ParamSpec("P")
-T = TypeVar("T")
-
 
 def service() -> Service:
     return cast(Service, current_app.extensions["rageear"])
@@ -36,7 +31,9 @@ def manifest() -> Manifest:
     return cast(Manifest, g.manifest)
 
 
-def read(job: Callable[Concatenate[Snapshot, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+def read[**P, T](
+    job: Callable[Concatenate[Snapshot, P], T], /, *args: P.args, **kwargs: P.kwargs
+) -> T:
     """Run a module-level function on the latest version, in a worker and under the limits.
 
     Its arguments and result are pickled, and its :class:`RageearError` is raised here.
@@ -44,14 +41,14 @@ def read(job: Callable[Concatenate[Snapshot, P], T], /, *args: P.args, **kwargs:
     return cast(T, _run(Job(job, args, kwargs, writes=False), Lane.OWN))
 
 
-def read_open(
+def read_open[**P, T](
     job: Callable[Concatenate[Snapshot, P], T], /, *args: P.args, **kwargs: P.kwargs
 ) -> T:
     """:func:`read`, for a job whose cost the caller chooses, such as their own SPARQL."""
     return cast(T, _run(Job(job, args, kwargs, writes=False), Lane.OPEN))
 
 
-def read_in_background(
+def read_in_background[**P, T](
     job: Callable[Concatenate[Snapshot, P], T], /, *args: P.args, **kwargs: P.kwargs
 ) -> Future[T]:
     """:func:`read_open`, once for each version and set of arguments, whoever waits for it."""
@@ -59,7 +56,9 @@ def read_in_background(
     return service().background.result((job, args, *kwargs.items()), manifest().id, work)
 
 
-def write(job: Callable[Concatenate[University, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+def write[**P, T](
+    job: Callable[Concatenate[University, P], T], /, *args: P.args, **kwargs: P.kwargs
+) -> T:
     """:func:`read`, for a job that changes the store. The route checks who is calling."""
     return cast(T, _run(Job(job, args, kwargs, writes=True), Lane.WRITE))
 

@@ -1,7 +1,5 @@
 """The one place where errors become HTTP answers."""
 
-from __future__ import annotations
-
 import logging
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Pick the format that a caller asks for."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The OpenAPI description, with its answers' schemas read from the classes that make them."""
 
-from __future__ import annotations
-
 from dataclasses import is_dataclass
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints

@@ -1,7 +1,5 @@
 """Read a recommendation's request from an address or a form."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -31,7 +29,7 @@ def request_of(question: str, parameters: MultiDict[str, str], filters: Collecti
         for value in values:
             try:
                 options[name] = convert(value)
-            except (ValueError, InputError):
+            except ValueError, InputError:
                 raise InputError(f'"{name}" must be {kind}, not "{value[:40]}".') from None
     passed = [codes for codes in parameters.getlist("passed") if codes.strip()] or None
     wanted = {name: parameters.getlist(name) for name in filters}

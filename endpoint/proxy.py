@@ -1,7 +1,5 @@
 """Let the app see the address that its caller used, behind a reverse proxy too."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from urllib.parse import unquote, urlsplit

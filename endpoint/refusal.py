@@ -1,7 +1,5 @@
 """The error that carries its own HTTP status, out of a route or a worker."""
 
-from __future__ import annotations
-
 from rageear.errors import RageearError
 
 

@@ -4,8 +4,6 @@ It reads each request whole before a thread is spent on it, so slow clients hold
 needs no proxy in front. One process is enough, since the work is done in the workers.
 """
 
-from __future__ import annotations
-
 import logging
 import resource
 import signal

@@ -1,7 +1,5 @@
 """What the server's threads share: the store's current version, and the workers."""
 
-from __future__ import annotations
-
 import threading
 from pathlib import Path
 

@@ -4,8 +4,6 @@ So they outlast a restart, the servers that share the folder agree on them, and 
 knows none. A file is named by a digest of the sign-in's id, which only the browser has.
 """
 
-from __future__ import annotations
-
 import hashlib
 import logging
 import os

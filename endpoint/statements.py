@@ -1,7 +1,5 @@
 """Build the RDF that the server itself says."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """RAGEAR recommends university courses from what their lecturers said."""
 
-from __future__ import annotations
-
 import os
 from typing import TYPE_CHECKING
 

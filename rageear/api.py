@@ -1,7 +1,5 @@
 """The Python API. Each method does what the command of the same name does."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """Cut speech into chunks on sentence boundaries, keeping the times of its cues."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence

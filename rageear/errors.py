@@ -1,7 +1,5 @@
 """The errors that RAGEAR raises on purpose. Each interface translates them in one place."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Sequence

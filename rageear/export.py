@@ -1,7 +1,5 @@
 """Write a version as standard RDF, and take such a file apart again for an import."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -52,7 +50,7 @@ def _private_statements(dataset: Dataset) -> Iterator[Triple]:
     for quad in dataset.graph(PRIVATE):
         if quad.subject not in records and dataset.holders(quad.triple) <= {PRIVATE}:
             yield Triple(PRIVATE, DCTERMS.hasPart, statement := BlankNode())
-            yield from map(Triple, [statement] * 3, _TERMS, quad.triple)
+            yield from map(Triple, [statement] * 3, _TERMS, quad.triple, strict=True)
 
 
 @dataclass

@@ -3,8 +3,6 @@
 Tables, filters, the form, OpenAPI and the course page all take their lists from here.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The ``rgf:`` SPARQL functions, and what they remember during one query."""
 
-from __future__ import annotations
-
 import inspect
 import math
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """The language of a course, where its data does not state one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import cache

@@ -1,7 +1,5 @@
 """Links that open a recording at a given second."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from urllib.parse import urlsplit, urlunsplit
 

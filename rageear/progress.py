@@ -1,25 +1,20 @@
 """Progress bars, shown on standard error when the ``rageear`` logger shows information."""
 
-from __future__ import annotations
-
 import logging
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _DELAY_SECONDS = 1
 
 
-def track(items: Iterable[T], total: int, label: str) -> Iterable[T]:
+def track[T](items: Iterable[T], total: int, label: str) -> Iterable[T]:
     """``items``, with a bar that gives the time left once the work has taken a second."""
     shown = logging.getLogger("rageear").isEnabledFor(logging.INFO)
     return _tracked(iter(items), total, label) if shown else items
 
 
-def _tracked(items: Iterator[T], total: int, label: str) -> Iterator[T]:
+def _tracked[T](items: Iterator[T], total: int, label: str) -> Iterator[T]:
     start = time.monotonic()
     for done, item in enumerate(items, 1):
         yield item

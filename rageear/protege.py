@@ -1,7 +1,5 @@
 """The folder in which a steward edits the institution's extensions, offline, in Protégé."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from pathlib import Path

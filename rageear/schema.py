@@ -4,8 +4,6 @@ Reasoning and validation are imported only where they are used, so that reading 
 quick and loads neither.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re

@@ -1,7 +1,5 @@
 """Every setting and limit, with its default. ``RAGEEAR_<NAME>`` in the environment sets one."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import NamedTuple

@@ -1,11 +1,9 @@
 """One version, opened for reading. Nothing that it returns ever changes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial, wraps
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from rageear.functions import Functions
 from rageear.querying import execute
@@ -20,8 +18,6 @@ if TYPE_CHECKING:
     from rageear.retrieval.matches import Matches
     from rageear.retrieval.search import Search
     from rageear.schema import Schema
-
-T = TypeVar("T")
 
 
 class Snapshot:
@@ -102,7 +98,7 @@ class Snapshot:
             return list(cast(Iterator[Row], results))
 
 
-def per_version(compute: Callable[[Snapshot], T]) -> Callable[[Snapshot], T]:
+def per_version[T](compute: Callable[[Snapshot], T]) -> Callable[[Snapshot], T]:
     """Keep a function's result for as long as its version is open. All callers share it.
 
     The result must not refer to the snapshot, or the version would stay locked after its last use.

@@ -1,7 +1,5 @@
 """A store's calendar, and the SPARQL function that asks it."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """Numbers, names and their order, as a reader wants them."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """The pages for students, advisers and data stewards, rendered on the server."""
 
-from __future__ import annotations
-
 from flask import Flask
 
 from rageear.endpoint.pages import adviser, browse, console, health, rendering, search

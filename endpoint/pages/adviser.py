@@ -1,7 +1,5 @@
 """Signing in and out, and picking a student."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 from urllib.parse import quote

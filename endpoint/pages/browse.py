@@ -1,7 +1,5 @@
 """The catalogue, the page of each IRI, the ontology's reference, and errors."""
 
-from __future__ import annotations
-
 from flask import Blueprint, Response, request
 from werkzeug.http import HTTP_STATUS_CODES
 

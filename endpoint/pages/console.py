@@ -1,7 +1,5 @@
 """The SPARQL console: a plain form, which YASGUI replaces where it can load."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Lay out a course's prerequisites in rows, the earliest at the top. Pure geometry."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass

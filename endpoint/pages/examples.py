@@ -1,7 +1,5 @@
 """Example questions, taken from the titles of the catalogue's own lessons."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

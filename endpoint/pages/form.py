@@ -1,7 +1,5 @@
 """What the search form offers: a control for each filter that would narrow this catalogue."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The data-health page."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
@@ -58,7 +56,7 @@ def _findings(*, private: bool) -> Listing | str:
     try:
         run = context.read_in_background(_validate, private=private)
         return run.result(_PATIENCE_SECONDS)
-    except (TimeoutError, CancelledError):
+    except TimeoutError, CancelledError:
         return "The data is being validated. Load this page again in a moment."
     except Refusal as refusal:
         return f"The server could not validate the data; `rageear validate` can. {refusal}"

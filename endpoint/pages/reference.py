@@ -1,7 +1,5 @@
 """The ontology's reference, read from the ontology in force with its extensions."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 

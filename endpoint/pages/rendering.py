@@ -1,7 +1,5 @@
 """Turn a template into a page, with the headers that every page needs."""
 
-from __future__ import annotations
-
 import re
 import zlib
 from collections.abc import Hashable, Mapping

@@ -1,7 +1,5 @@
 """What the page of each kind of IRI shows. These run in a worker, on public data only."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import islice

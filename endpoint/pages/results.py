@@ -1,7 +1,5 @@
 """Everything that the search page shows, gathered in one visit to a worker."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 
 from werkzeug.datastructures import MultiDict

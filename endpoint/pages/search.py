@@ -1,7 +1,5 @@
 """The search page. Its address holds the whole search, so it can be shared."""
 
-from __future__ import annotations
-
 import re
 from functools import partial
 from urllib.parse import urlencode

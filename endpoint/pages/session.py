@@ -4,8 +4,6 @@ It holds the random id of a sign-in on the server. That is tied to the token tha
 is void as soon as the token changes.
 """
 
-from __future__ import annotations
-
 import hmac
 from typing import Any
 

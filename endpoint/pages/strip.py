@@ -1,7 +1,5 @@
 """The strip of a course's lessons, whose bars show where the evidence lies."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable
 from html import escape

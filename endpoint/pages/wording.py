@@ -1,7 +1,5 @@
 """Sentences and places as a reader wants them. Pure functions."""
 
-from __future__ import annotations
-
 
 def sentence(text: str) -> str:
     """With a capital first, and the rest as it is."""

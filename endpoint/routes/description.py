@@ -1,7 +1,5 @@
 """What the server says of itself: its service description, VoID, OpenAPI and health."""
 
-from __future__ import annotations
-
 from typing import Any
 from urllib.parse import quote
 

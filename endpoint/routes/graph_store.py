@@ -1,7 +1,5 @@
 """The SPARQL 1.1 Graph Store HTTP Protocol."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain

@@ -1,7 +1,5 @@
 """Recommendations as JSON or RDF."""
 
-from __future__ import annotations
-
 import json
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Dereference the store's IRIs, the ontology and the shapes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING

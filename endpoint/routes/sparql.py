@@ -1,7 +1,5 @@
 """The SPARQL 1.1 Protocol."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import partial

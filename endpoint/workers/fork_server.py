@@ -4,8 +4,6 @@ It stays single-threaded, and so safe to fork, by never opening Oxigraph or a mo
 It reaps a worker only when told to, so the server can never signal a reused process id.
 """
 
-from __future__ import annotations
-
 import gc
 import os
 import signal
@@ -86,7 +84,7 @@ class ForkServer:
                 os.environ[settings.variable("threads")] = "1"
             worker = Worker(University(self._store), self._shares_graphs)
             worker.serve(channel, warm_up=kind is not Command.WRITER)
-        except (ConnectionError, EOFError):
+        except ConnectionError, EOFError:
             pass  # the server has gone
         except BaseException as error:
             traceback.print_tb(error.__traceback__)

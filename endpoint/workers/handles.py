@@ -1,7 +1,5 @@
 """The server's handles on the fork server and on each worker."""
 
-from __future__ import annotations
-
 import os
 import pickle
 import socket

@@ -1,7 +1,5 @@
 """Lend the idle workers of one kind, and start new ones when there are too few."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections import deque

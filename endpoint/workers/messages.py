@@ -1,7 +1,5 @@
 """The messages between the processes. Any other reply from a worker is a job's result."""
 
-from __future__ import annotations
-
 import os
 import pickle
 import select

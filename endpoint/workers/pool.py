@@ -4,8 +4,6 @@ Callers' SPARQL, the product's own reads and writes each have a semaphore, so th
 another. If jobs are waiting, a long read releases its permit and continues at low priority.
 """
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

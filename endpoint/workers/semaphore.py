@@ -1,7 +1,5 @@
 """A semaphore that serves its waiters in order, and says whether it has any."""
 
-from __future__ import annotations
-
 import threading
 from collections import deque
 

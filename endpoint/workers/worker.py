@@ -1,7 +1,5 @@
 """What a worker process does: run one job after another on the latest version."""
 
-from __future__ import annotations
-
 import gc
 import os
 from collections.abc import Callable

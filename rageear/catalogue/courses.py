@@ -1,7 +1,5 @@
 """The facts of a course, and of its lessons."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping

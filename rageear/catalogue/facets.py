@@ -1,7 +1,5 @@
 """The values that a field has among the courses on offer, and the names that ask for them."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from typing import Any

@@ -1,7 +1,5 @@
 """The catalogue of one version. It keeps public data only, so all callers can share it."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """The names, values and order of public nodes, as a reader sees them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A study plan, in its compulsory part and its elective groups."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import dataclass
 

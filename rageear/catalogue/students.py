@@ -1,7 +1,5 @@
 """A student's standing. It is private, so nothing here is kept between calls."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The ``rageear`` command. Commands import what they need when they run, so help comes at once."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 import logging

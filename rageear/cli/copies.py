@@ -1,7 +1,5 @@
 """The commands that keep a store safe: its history, its copies and the check of its files."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

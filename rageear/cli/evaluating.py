@@ -1,7 +1,5 @@
 """The ``evaluate`` and ``judge`` commands."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from pathlib import Path

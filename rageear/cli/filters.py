@@ -1,7 +1,5 @@
 """The filters of a recommendation, as options of a command."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import islice
 

@@ -1,7 +1,5 @@
 """The commands that bring data in and out."""
 
-from __future__ import annotations
-
 import shlex
 import shutil
 import sys

@@ -1,7 +1,5 @@
 """Print users' text so that it stays text in a terminal."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence
@@ -26,7 +24,7 @@ def say_json(value: object) -> None:
 def say_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     lines = [[" ".join(cell.split()) for cell in row] for row in (header, *rows)]
     widths = [min(max(map(len, column)), 60) for column in zip(*lines, strict=True)]
-    texts = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+    texts = ["  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines]
     say(texts[0], bold=True)
     if rows:
         say("\n".join(texts[1:]))

@@ -1,7 +1,5 @@
 """The ``query`` and ``update`` commands."""
 
-from __future__ import annotations
-
 import io
 import re
 import sys

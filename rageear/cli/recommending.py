@@ -1,7 +1,5 @@
 """The ``recommend`` command."""
 
-from __future__ import annotations
-
 import shlex
 import shutil
 import textwrap

@@ -1,7 +1,5 @@
 """The command that writes the review sheet."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The commands that put a store on the web."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -1,7 +1,5 @@
 """The command that shows and manages the sources of imports."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from pathlib import Path
 from textwrap import shorten

@@ -1,7 +1,5 @@
 """The commands that look after a store."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The courses to take first, in order, at the fewest credits: a bounded branch-and-bound search."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from statistics import median
@@ -56,7 +54,7 @@ class Planner:
         goal = self.bundle(target)
         if any(course.retired or self._clashes(course, goal) for course in goal):
             return Route(None, complete=True)
-        ruled_out = target.same | target.not_after
+        ruled_out = ({target} if any_will_do else target.same) | target.not_after
         best: frozenset[CourseRules] | None = None
         least = (float("inf"), 0)
         stack: list[tuple[frozenset[CourseRules], float]] = [(frozenset(), 0)]

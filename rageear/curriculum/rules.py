@@ -3,8 +3,6 @@
 Whether a student may take a course is never decided here, but by the SPARQL in ``sparql/``.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -55,9 +53,10 @@ class CourseRules:
 
     def close_after(self, other: CourseRules) -> None:
         self.not_after |= other.same
-        if self in other.not_after:  # in neither order
-            self.excludes.add(other)
-            other.excludes.add(self)
+        for equivalent in other.same:
+            if self in equivalent.not_after:  # in neither order
+                self.excludes.add(equivalent)
+                equivalent.excludes.add(self)
 
     @property
     def code(self) -> str:

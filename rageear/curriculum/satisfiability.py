@@ -1,7 +1,5 @@
 """Find the rules that nobody could ever satisfy."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import reduce
@@ -77,11 +75,11 @@ class Reach:
         """
         stack = self._circles([c for c in self._courses if c not in self.possible])
         while stack:
-            stuck = [course for course in stack.pop() if course not in self.possible]
+            self._advance(part := stack.pop())
+            stuck = [course for course in part if course not in self.possible]
             if len(parts := self._circles(stuck)) > 1:
                 stack += parts
             elif stuck and ease(dict.fromkeys(stuck)):
-                self._advance(stuck)
                 stack.append(stuck)
 
     def _advance(self, courses: list[CourseRules]) -> None:
@@ -90,7 +88,7 @@ class Reach:
             if course in self.possible:
                 continue
             self.clashes.pop(course, None)
-            bundle = self._planner.bundle(course)
+            bundle = sorted(self._planner.bundle(course), key=lambda other: other.code)
             if unmet := next((r for one in bundle for r in self.unmet(one)), None):
                 for other in _named([unmet]) - self.possible:
                     self._waiting[other].append(course)

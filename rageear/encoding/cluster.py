@@ -1,7 +1,5 @@
 """Embed passages on the workers of a Dask cluster, each of which runs the ordinary encoder."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections import deque

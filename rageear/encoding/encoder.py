@@ -1,7 +1,5 @@
 """Embed questions and passages, on whichever runtime is fastest here."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections.abc import Iterator, Sequence

@@ -4,8 +4,6 @@ This runs as ``python -m rageear.encoding.export MODEL REVISION FOLDER``, in a p
 so that the caller never holds torch in memory.
 """
 
-from __future__ import annotations
-
 import logging
 import shutil
 import sys

@@ -1,7 +1,5 @@
 """The cache of exported models: a folder for each model, and in it one for each revision."""
 
-from __future__ import annotations
-
 import hashlib
 import logging
 import subprocess

@@ -1,7 +1,5 @@
 """A model's revisions, on Hugging Face and in its client's cache. A warm start needs neither."""
 
-from __future__ import annotations
-
 import json
 import posixpath
 from functools import partial
@@ -19,6 +17,9 @@ _ANSWER_SECONDS = 10
 _CONFIGURATION = ["*.json", "*.txt", "*.model", "*.jinja"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*"]
 _TRANSFORMER_FILES = ["sentence_bert_config.json", "tokenizer_config.json", "tokenizer.json"]
+
+# A setting that means "wait for ever" overflows the poll with which the client connects.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 60 * 60)
 
 
 def latest_revision(model: str) -> str:

@@ -1,7 +1,5 @@
 """Which model a store takes, and what each model needs."""
 
-from __future__ import annotations
-
 import json
 import math
 import re

@@ -1,7 +1,5 @@
 """Run an exported model with ONNX Runtime."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

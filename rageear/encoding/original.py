@@ -1,7 +1,5 @@
 """The model as sentence-transformers runs it. Importing this module imports torch."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A model in the shape in which it is traced to ONNX. Importing this module imports torch."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 
@@ -40,7 +38,7 @@ class Traceable(torch.nn.Module):
 
 def _attend(layer: Any, states: torch.Tensor, *_: Any, **__: Any) -> tuple[torch.Tensor, None]:
     projections = layer.query(states), layer.key(states), layer.value(states)
-    return _Attention.apply(*projections, layer.num_attention_heads), None  # type: ignore[no-untyped-call]
+    return _Attention.apply(*projections, layer.num_attention_heads), None
 
 
 class _Attention(torch.autograd.Function):

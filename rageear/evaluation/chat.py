@@ -1,7 +1,5 @@
 """Ask a model behind an OpenAI-compatible endpoint."""
 
-from __future__ import annotations
-
 import json
 import time
 import urllib.request
@@ -84,7 +82,7 @@ class Chat:
         try:
             choice = json.loads(received)["choices"][0]
             content, cut_off = choice["message"]["content"], choice.get("finish_reason") == "length"
-        except (ValueError, LookupError, TypeError, RecursionError):
+        except ValueError, LookupError, TypeError, RecursionError:
             raise ModelError(f"{self.endpoint} did not answer with a chat completion.") from None
         return content if isinstance(content, str) and not cut_off else ""
 

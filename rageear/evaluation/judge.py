@@ -1,7 +1,5 @@
 """Have a model grade the courses that the methods return, without knowing which method did."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re
@@ -85,7 +83,7 @@ class Journal:
             *lines, torn = file.read().split(b"\n")
             try:
                 self._grades = {e["digest"]: read_grade(e["reply"]) for e in map(json.loads, lines)}
-            except (ValueError, LookupError, TypeError, AttributeError):
+            except ValueError, LookupError, TypeError, AttributeError:
                 raise InputError(f"{self.path} is not a journal of `rageear judge`.") from None
             file.truncate(file.tell() - len(torn))
 

@@ -1,7 +1,5 @@
 """Measure how well ``hybrid`` tells good matches from courses that are merely the nearest."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Measures from ir_measures, and the statistics that compare methods and labels."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

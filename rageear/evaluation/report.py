@@ -1,7 +1,5 @@
 """A study as tables, and as a folder with a report, plots and run files."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Put every question to every method, through the same query as any other recommendation."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """From runs and grades to the results of a study."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import combinations

@@ -1,7 +1,5 @@
 """The files of a study: questions, and TREC qrels and runs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass

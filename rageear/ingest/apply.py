@@ -1,7 +1,5 @@
 """Apply an import's inputs to a draft. Every problem is reported before the model is fetched."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """An import from start to end: read its files and, unless they are a repeat, write them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Recognise, without opening the graph, an import that the current version already holds."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections import Counter
@@ -71,5 +69,5 @@ class Repeats:
     def _of(self, version_id: str) -> dict[str, dict[str, int]]:
         try:
             return dict(json.loads(self._path.read_bytes())[version_id])
-        except (OSError, ValueError, LookupError, TypeError):
+        except OSError, ValueError, LookupError, TypeError:
             return {}

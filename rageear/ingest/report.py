@@ -1,7 +1,5 @@
 """What an import is told, and what it tells."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """List the sources, say which gave a value, and rename or withdraw one."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Verify a version: its files against their checksums, and its index against its graph."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Publish a version that exists already: rollback, backup, restore and read replicas."""
 
-from __future__ import annotations
-
 import gc
 import logging
 import shutil

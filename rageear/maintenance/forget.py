@@ -1,7 +1,5 @@
 """Erase a student from the graph, in a way that leaves no trace in its files."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Move a store to another base IRI."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Rebuild the index from the graph, perhaps with another model."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any

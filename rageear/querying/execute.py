@@ -1,7 +1,5 @@
 """Run a query on a dataset, with the ``rgf:`` functions, on the graphs that its caller may see."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Refuse SPARQL that would crash Oxigraph or make it fetch something, without running it."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence

@@ -6,8 +6,6 @@ file runs as it is. ``SERVICE rgq:name { }`` stands for the named query as a sub
 found by their tokens, and filling one that the query lacks is an error.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass

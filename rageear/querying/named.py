@@ -1,7 +1,5 @@
 """Run a query of the library by its name, with checked parameters."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from pyoxigraph import Literal

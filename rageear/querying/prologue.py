@@ -4,8 +4,6 @@ Each operation is parsed by itself. It is given only the declarations that it ma
 request would repeat all the earlier ones for each operation.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 

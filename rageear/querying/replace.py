@@ -5,8 +5,6 @@ of the innermost of twenty a million times. So mistakes are looked for with anot
 place, and the query that runs has flags in each.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -4,8 +4,6 @@ Its parser reads some calls once for each form that they may have, and its plann
 revisits others, so each level of these doubles the time.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 

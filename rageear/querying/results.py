@@ -1,7 +1,5 @@
 """Query results, in memory and in the standard formats."""
 
-from __future__ import annotations
-
 from typing import IO
 
 from pyoxigraph import (

@@ -4,8 +4,6 @@ Oxigraph recurses over nested brackets and over flat chains alike, until its sta
 process with it. Where a text can be read in two ways, the larger measure counts.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import accumulate

@@ -1,7 +1,5 @@
 """Reword Oxigraph's syntax errors, whose lists of what it expected mislead more than they help."""
 
-from __future__ import annotations
-
 import re
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """Split SPARQL into tokens, to find its clauses. Oxigraph remains the judge of its syntax."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice

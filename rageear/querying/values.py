@@ -1,7 +1,5 @@
 """The RDF term that a user's text stands for. An unknown one is an error, not an empty result."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from pyoxigraph import Literal

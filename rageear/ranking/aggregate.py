@@ -1,7 +1,5 @@
 """The RAGEAR aggregator: from ranked chunks to the three factors of each course."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain

@@ -5,8 +5,6 @@ catalogue entry raise the score. The course's length lowers it. Similarities are
 measured for each model, so the constants suit any. ``benchmarks/fit.py`` fits the weights.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -5,8 +5,6 @@ course. If it does, the courses that score nearly as well are good too. ``benchm
 the weights.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

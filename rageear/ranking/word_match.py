@@ -1,7 +1,5 @@
 """How well lessons and catalogue entries match a question's exact words, by variants of BM25."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The words of a text: those that set the aggregator's ``t``, and the terms that are indexed."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter

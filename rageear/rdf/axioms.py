@@ -1,7 +1,5 @@
 """Tells axioms and shapes from instance data."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

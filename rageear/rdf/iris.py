@@ -1,7 +1,5 @@
 """The stable IRIs of what is imported from tables."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import lru_cache

@@ -4,8 +4,6 @@ Each pattern passes over all that does not nest, and then matches one opening or
 Python has a step for each bracket only, and a flat file is read in a single match.
 """
 
-from __future__ import annotations
-
 import re
 
 from pyoxigraph import RdfFormat

@@ -1,7 +1,5 @@
 """Parse RDF that comes from outside, without fetching anything or exhausting the machine."""
 
-from __future__ import annotations
-
 import re
 
 from pyoxigraph import Quad, RdfFormat, parse

@@ -1,7 +1,5 @@
 """Terms to and from rdflib, on which owlrl and pySHACL run. Importing this is slow."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterable
 from typing import Any

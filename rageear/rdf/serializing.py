@@ -3,8 +3,6 @@
 Oxigraph writes whatever it is given, also where the result is not XML or says something else.
 """
 
-from __future__ import annotations
-
 import re
 import shutil
 from collections.abc import Iterable
@@ -109,5 +107,5 @@ def _names_an_element(iri: NamedNode) -> bool:
         xml = serialize([Triple(iri, iri, iri)], format=RdfFormat.RDF_XML) or b""
         ElementTree.fromstring(xml)
         return bool(list(parse(xml, RdfFormat.RDF_XML)))
-    except (OSError, SyntaxError):
+    except OSError, SyntaxError:
         return False

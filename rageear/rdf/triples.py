@@ -1,7 +1,5 @@
 """A small set of triples in memory, such as an ontology, indexed for walking."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 

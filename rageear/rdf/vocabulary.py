@@ -1,7 +1,5 @@
 """The IRIs that the code names: terms, prefixes and the graphs that RAGEAR manages."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode

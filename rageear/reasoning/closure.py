@@ -1,7 +1,5 @@
 """The OWL 2 RL closure as owlrl computes it. Importing this is slow."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

@@ -3,8 +3,6 @@
 The names in comments are those of the rule tables in OWL 2 Profiles, section 4.3.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import Any

@@ -1,7 +1,5 @@
 """Whether a literal lies in a datatype, going by its value as OWL does."""
 
-from __future__ import annotations
-
 from decimal import Decimal, InvalidOperation
 from math import inf
 

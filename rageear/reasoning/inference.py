@@ -1,7 +1,5 @@
 """Brings both graphs of inferred triples up to date, and refuses a contradiction."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import chain, islice

@@ -4,8 +4,6 @@ Among n equivalent courses each of the n² links follows in n ways. Here those w
 of sets, and the store is asked once for each course.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any

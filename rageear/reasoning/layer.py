@@ -1,7 +1,5 @@
 """Keeps one graph of inferred triples current, by deleting and rederiving."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any

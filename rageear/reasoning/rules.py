@@ -1,7 +1,5 @@
 """Rules over triples, as an ontology compiles to them."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

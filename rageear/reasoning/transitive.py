@@ -4,8 +4,6 @@ The rules alone would get there too, but in many rounds over the store, and woul
 storing them that the triples are too many.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any

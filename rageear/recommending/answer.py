@@ -1,7 +1,5 @@
 """What a recommendation returns, in Python and as JSON."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields

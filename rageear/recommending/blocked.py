@@ -1,7 +1,5 @@
 """Say why a good match is blocked, and find the route to it."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import cached_property
 

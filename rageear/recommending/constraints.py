@@ -1,7 +1,5 @@
 """Turn a request's filters and student into the SPARQL that sets its scope."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence

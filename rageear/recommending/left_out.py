@@ -1,7 +1,5 @@
 """The good matches that a request's scope does not hold, and what keeps each of them out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Turn the rows of ``recommend.rq`` into recommendations."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 

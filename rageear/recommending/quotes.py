@@ -1,7 +1,5 @@
 """Find the few lines of a passage that hold a question's words. Pure functions."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator

@@ -6,8 +6,6 @@ rest then runs with that scope as a value, and the chunks' excerpts come from th
 The answer carries the query in one piece, which gives the same result.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from functools import cache, partial

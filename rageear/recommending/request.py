@@ -1,7 +1,5 @@
 """What someone asks for. Every interface makes one of these."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,11 +1,9 @@
 """Evaluate a recommendation's scope by itself, and keep the latest ones."""
 
-from __future__ import annotations
-
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from threading import Lock
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from rageear.functions import Functions
 from rageear.querying import library
@@ -14,8 +12,6 @@ from rageear.retrieval.index import Scope
 from rageear.snapshot import Snapshot, per_version
 from rageear.store.dataset import Row
 from rageear.terms import Terms
-
-T = TypeVar("T")
 
 
 class _Recent:
@@ -26,7 +22,7 @@ class _Recent:
         self._kept: OrderedDict[Hashable, Any] = OrderedDict()
         self._lock = Lock()
 
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def get[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._lock:
             if key in self._kept:
                 self._kept.move_to_end(key)

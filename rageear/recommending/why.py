@@ -1,7 +1,5 @@
 """Say in words why a course is a good match, or why it is not."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The index's arrays on disk. They are mapped, not read, so all processes share one copy."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -5,8 +5,6 @@ new segment. The new segment merges with the segments before it while they are n
 are few segments, and a large one is rewritten only after changes of its own size.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from itertools import chain

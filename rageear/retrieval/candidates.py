@@ -5,8 +5,6 @@ projection would lose too much, the whole vector is used in its place. The index
 of the projected vectors, and 8-bit copies of both the projected and the whole vectors.
 """
 
-from __future__ import annotations
-
 from functools import cached_property
 from pathlib import Path
 

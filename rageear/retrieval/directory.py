@@ -1,7 +1,5 @@
 """The courses by what the catalogue calls them: codes, titles, and the words that describe them."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter, defaultdict

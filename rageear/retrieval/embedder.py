@@ -1,7 +1,5 @@
 """Get the vectors for a write: reuse those that the store has, and save each new one at once."""
 
-from __future__ import annotations
-
 import hashlib
 import logging
 import sqlite3

@@ -1,7 +1,5 @@
 """Pick the chunks that an answer shows as evidence."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import cached_property
 

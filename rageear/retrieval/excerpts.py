@@ -4,8 +4,6 @@ A segment keeps a copy of each, which takes one read. Getting it from the graph 
 that are scattered over Oxigraph's files.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import weakref

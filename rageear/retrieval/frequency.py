@@ -1,7 +1,5 @@
 """How common words are in a language at large, from the tables of ``wordfreq``."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import cache
 

@@ -1,7 +1,5 @@
 """Retrieve the chunks in a scope that are nearest to a question."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 from rageear.ranking import hybrid

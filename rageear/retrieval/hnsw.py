@@ -4,8 +4,6 @@ One search cannot use two cores, so the even and the odd rows have a graph each.
 the same topics, so searching each with half the beam finds as much in half the time.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary

@@ -1,7 +1,5 @@
 """A version's index: its segments, and where each course's lessons lie in them."""
 
-from __future__ import annotations
-
 import json
 from bisect import bisect_right
 from collections.abc import Container, Sequence

@@ -1,7 +1,5 @@
 """The exact words of the lessons."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path

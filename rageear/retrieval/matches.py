@@ -4,8 +4,6 @@ They are judged in the whole catalogue, so a course is no better for a narrow sc
 method, and the good matches outside a scope are known too.
 """
 
-from __future__ import annotations
-
 from functools import cached_property, lru_cache
 
 import numpy as np

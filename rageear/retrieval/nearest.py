@@ -6,8 +6,6 @@ candidates, 8-bit vectors narrow them down, and exact vectors rank them.
 Products use ``vecdot``, because ``@`` starts threads that keep spinning on the encoder's cores.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

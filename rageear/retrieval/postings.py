@@ -1,7 +1,5 @@
 """An inverted index: for each term, the documents that use it and how often."""
 
-from __future__ import annotations
-
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """A text's vector and word matches, which depend on neither the scope nor the method."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING

@@ -5,8 +5,6 @@ describes a course on it. Its last lines describe everyday matters, and have no 
 vectors depend on the model alone, so they are kept with its export.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 from contextlib import suppress

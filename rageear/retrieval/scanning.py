@@ -1,7 +1,5 @@
 """Compare a vector with many. Memory speed is the limit, so large segments scan smaller copies."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -90,5 +88,5 @@ class QuantizedVectors(NamedTuple):
 
     def _quantize(self, vector: Vectors) -> NDArray[np.int8]:
         weights = vector * self.steps
-        query: NDArray[np.int8] = np.rint(weights * (127 / max(np.abs(weights).max(), 1e-30)))
+        query = np.rint(weights * (127 / np.abs(weights).max(initial=1e-30)))
         return query.astype(np.int8)[None]

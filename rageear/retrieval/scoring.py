@@ -1,7 +1,5 @@
 """Score and rank the courses in a scope, by one of the methods."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property
 

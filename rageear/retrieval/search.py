@@ -4,8 +4,6 @@ The work is done in four modules: ``hits`` retrieves chunks, ``scoring`` ranks c
 picks the chunks to show, and ``matches`` judges the courses. Each runs only when it is needed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 

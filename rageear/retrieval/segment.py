@@ -1,7 +1,5 @@
 """A segment: an immutable block of chunk vectors, which versions share through hard links."""
 
-from __future__ import annotations
-
 import hashlib
 import uuid
 from collections.abc import Sequence

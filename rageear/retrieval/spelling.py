@@ -1,7 +1,5 @@
 """Put right a word that is one slip away from a word of the catalogue."""
 
-from __future__ import annotations
-
 import re
 import string
 from collections.abc import Callable

@@ -1,20 +1,16 @@
 """Share the work on one question among its threads."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
 
 from rageear import settings
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def side_by_side[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item]
+) -> list[Result]:
     """Map ``work`` over the items in parallel. This is faster only if it releases the GIL."""
     if settings.threads() == 1:
         return list(map(work, items))

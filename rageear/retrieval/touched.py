@@ -1,7 +1,5 @@
 """Which entries of the index a write may have changed. Most writes change none."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,7 +1,5 @@
 """What a question means to ask for: its misspellings put right, and the courses that it names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 There is a digest for each block, so that one bad sector in a file of vectors costs only its rows.
 """
 
-from __future__ import annotations
-
 import filecmp
 import hashlib
 import json
@@ -27,7 +25,7 @@ def load(version: Path) -> Checksums:
     """Empty if the record itself is lost."""
     try:
         recorded = json.loads((version / FILE).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
     return recorded if isinstance(recorded, dict) else {}
 

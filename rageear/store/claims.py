@@ -1,7 +1,5 @@
 """What the sources of imports say about one field of one node. Nothing here touches a store."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import Literal as OneOf

@@ -7,8 +7,6 @@ both are marked in a hidden graph. Only this module and its writing half,
 :mod:`rageear.store.editing`, need to know.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial

@@ -1,7 +1,5 @@
 """Make files durable, and share them between versions."""
 
-from __future__ import annotations
-
 import errno
 import fcntl
 import os

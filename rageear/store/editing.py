@@ -1,7 +1,5 @@
 """A writer's copy of the graphs, which keeps their union current and records what changed."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field

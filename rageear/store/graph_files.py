@@ -1,7 +1,5 @@
 """Oxigraph's files: a working copy of a version's graph, and a version's graph from that copy."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The claims of all sources, in a hidden graph with one triple for each imported node."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The writer's lock, which also makes a store's folder, and unmakes one that is left empty."""
 
-from __future__ import annotations
-
 import fcntl
 import logging
 import os

@@ -4,8 +4,6 @@ A mark names the source that last wrote the field, with digests and no value. It
 source's claim, and takes the present form when the entry is next saved.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Text for the hidden graphs that does not depend on the base IRI, so that a store can move."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Which nodes are private. A hidden graph remembers them until they are forgotten."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The names of the sources. Claims hold a source's id, so that a new name rewrites none of them."""
 
-from __future__ import annotations
-
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path

@@ -3,8 +3,6 @@
 The highest-numbered folder under ``versions/`` is the current one, so a single rename publishes.
 """
 
-from __future__ import annotations
-
 import fcntl
 import json
 import logging
@@ -119,7 +117,7 @@ class Versions:
     def numbers(self) -> list[int]:
         try:
             return sorted(int(name) for name in os.listdir(self._folder) if name.isdecimal())  # noqa: PTH208
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return []
 
     def open(self, number: int) -> Version:
@@ -132,7 +130,7 @@ class Versions:
             # Every read asks this, and pathlib would take longer than the system calls.
             latest = os.stat(f"{self._folder}/{self.numbers()[-1]:08}/{MANIFEST}")  # noqa: PTH116
             return os.path.samestat(latest, version.identity)
-        except (IndexError, OSError):
+        except IndexError, OSError:
             return False
 
     def current(self) -> Version:

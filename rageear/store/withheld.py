@@ -4,8 +4,6 @@ Such a triple is *withheld* from its *home* graph, and still goes when that grap
 private triple with no home on record was written to the private graph itself.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any

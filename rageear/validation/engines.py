@@ -1,7 +1,5 @@
 """Runs shapes on given focus nodes: with `shacl` where it is installed, else with pySHACL."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from importlib.util import find_spec

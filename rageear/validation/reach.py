@@ -5,8 +5,6 @@ the data that some focus nodes need. Walked backwards from a changed triple, it 
 nodes whose verdict may have changed. Recursive shapes and repeated paths are just cycles in it.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from itertools import count

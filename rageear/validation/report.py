@@ -1,7 +1,5 @@
 """What validation found."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, serialize

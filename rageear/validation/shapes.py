@@ -1,7 +1,5 @@
 """A shapes graph, analysed once: its targets, its reach, and the form that an engine runs."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Chooses the focus nodes, and gives them to an engine in batches with the data they need."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor

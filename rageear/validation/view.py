@@ -1,7 +1,5 @@
 """The data graph as shapes see it, and the part of it that some focus nodes need."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial

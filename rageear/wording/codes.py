@@ -1,7 +1,5 @@
 """Find courses in a text: by a whole code, by a number without its subject, or by a range."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable

@@ -1,7 +1,5 @@
 """A rule as it nests, and in words that read back as the same rule."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 

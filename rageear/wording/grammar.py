@@ -9,8 +9,6 @@
 ``lists`` has the rest of the grammar.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from itertools import takewhile
 

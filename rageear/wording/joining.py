@@ -5,8 +5,6 @@ Where that leaves several readings, the catalogue's usage decides. If it cannot,
 lets in every student whom any reading does is taken, and the doubt is recorded.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple

@@ -10,8 +10,6 @@ A lead governs the list that follows it, as far as that goes on in the same way.
 it, it governs what came before: "BIO 101 or concurrent enrolment".
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
@@ -223,7 +221,7 @@ class Lists:
             cuts.append(next(leads, place))
         pieces = [tokens[start:stop] for start, stop in zip(cuts, [*cuts[1:], None], strict=True)]
         joints = ("and" if piece[0].kind == "with" else "comma" for piece in pieces)
-        return self.read(list(map(Part, joints, pieces)))
+        return self.read(list(map(Part, joints, pieces, strict=True)))
 
     def _condition(self, tokens: list[Token]) -> Expression:
         kinds = Part("", tokens).kinds

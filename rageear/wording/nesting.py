@@ -1,7 +1,5 @@
 """From the normal form back to the nesting that a person would write."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import reduce
 from math import comb, prod

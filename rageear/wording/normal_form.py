@@ -3,14 +3,11 @@
 The normal form is a list of groups, all of which must be met, each by at least k of its options.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import combinations
 from math import comb
-from typing import TypeVar
 
 from rageear.errors import LimitError
 from rageear.wording.expression import (
@@ -26,8 +23,6 @@ from rageear.wording.expression import (
     one_of,
     worded,
 )
-
-T = TypeVar("T")
 
 _MOST_GROUPS = 256
 _MOST_CANDIDATES = 4_096
@@ -160,7 +155,7 @@ def _one_of_each(clauses: Iterable[_Clause]) -> list[_Members]:
     return found
 
 
-def _subsets(items: Sequence[T], count: int) -> Iterable[tuple[T, ...]]:
+def _subsets[T](items: Sequence[T], count: int) -> Iterable[tuple[T, ...]]:
     _check_size(comb(len(items), count - 1))
     return combinations(items, len(items) - count + 1)
 

@@ -1,17 +1,12 @@
 """Find known phrases in a text, whatever their case, accents, spaces and hyphens."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import Generic, TypeVar
 
 from rageear.text import caseless
-
-T = TypeVar("T")
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _ATOM = re.compile(rf"\d+|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|\S")
@@ -73,7 +68,7 @@ class Atoms:
         return bisect_left(self.starts, offset)
 
 
-class Phrases(Generic[T]):
+class Phrases[T]:
     """``entries`` are by their :func:`key`."""
 
     def __init__(self, entries: Mapping[str, T]) -> None:

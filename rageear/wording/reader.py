@@ -1,7 +1,5 @@
 """Read the wordings of one catalogue. No wording is ever refused."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property

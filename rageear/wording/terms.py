@@ -1,7 +1,5 @@
 """The order of terms, from their names or from a calendar that a steward has stated."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from functools import lru_cache

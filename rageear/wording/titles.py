@@ -1,7 +1,5 @@
 """Find the courses that a wording names by their titles."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping

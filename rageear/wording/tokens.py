@@ -3,8 +3,6 @@
 A word's kind is its role in ``words/``. Brackets and all that they hold are one token.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

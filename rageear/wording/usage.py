@@ -1,7 +1,5 @@
 """What a catalogue means by its notation, learnt from the rows that leave no doubt."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations, pairwise

@@ -1,7 +1,5 @@
 """The words of each language, from ``words/``, and those that a steward has added."""
 
-from __future__ import annotations
-
 import tomllib
 from collections import Counter
 from collections.abc import Mapping

@@ -4,8 +4,6 @@ Such a node is *attached*. It stays so when its student no longer points at it, 
 again, in the graphs that it was written to, as soon as public data leads to it.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Save a draft's graph, and compact it first when that is worth the time."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """A write in progress: a private copy of the current version, and the edits that users may make."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress

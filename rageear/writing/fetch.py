@@ -1,7 +1,5 @@
 """Fetch the document that a SPARQL ``LOAD`` names, from an allowed host only."""
 
-from __future__ import annotations
-
 import urllib.request
 from typing import Any
 

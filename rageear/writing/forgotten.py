@@ -4,8 +4,6 @@ The store no longer knows that the IRIs in such a source were private. So it mar
 the student, and the source's next write may bring no new IRI into public view.
 """
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The step of a write that makes a new index. It is imported only by a write that needs one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace

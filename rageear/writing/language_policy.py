@@ -1,7 +1,5 @@
 """Keep the store's model able to read the languages of its courses."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from rageear import languages

@@ -1,7 +1,5 @@
 """Tell of the parts that a write leaves without their whole. Nothing is deleted unasked."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from rageear.rdf.vocabulary import RDF, Node

@@ -1,7 +1,5 @@
 """Keep every triple that mentions a student or one of their records in the private graph."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any

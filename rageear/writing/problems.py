@@ -1,7 +1,5 @@
 """Word a SHACL result for a registrar: the file and row, the course, and the field."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any

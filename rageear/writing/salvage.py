@@ -1,7 +1,5 @@
 """The vectors that a rebuilt index can take from the kept versions, however damaged these are."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress

@@ -4,8 +4,6 @@ Oxigraph's own ``update`` reports no changes and cannot match on a union of grap
 ``WHERE`` runs as a query and its rows fill the templates, which Oxigraph parses for us as data.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress

@@ -3,8 +3,6 @@
 Its ledger is read as it is (``store/old_ledger.py``). What is left to do here is privacy.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from pyoxigraph import BlankNode, Quad

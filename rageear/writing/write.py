@@ -1,7 +1,5 @@
 """The one write path: every change is reasoned over, validated, embedded and published whole."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext

@@ -1,7 +1,5 @@
 """Turn one record into its source's claims."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Callable, Iterable
 from functools import cache, partial

@@ -1,7 +1,5 @@
 """What the store asserts about one node, by slot."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Merge the records of an import into the store and its ledger."""
 
-from __future__ import annotations
-
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable

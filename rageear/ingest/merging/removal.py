@@ -1,7 +1,5 @@
 """Withdraw the claims on records that their sources have dropped. A record goes with the last."""
 
-from __future__ import annotations
-
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set

@@ -1,7 +1,5 @@
 """Change the claims on one node, and with them what the store shows."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """What the store shows of one node, set against the claims on it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Keep the ledger in step with changes that are neither a source's nor a steward's edits."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 

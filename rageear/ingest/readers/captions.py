@@ -1,7 +1,5 @@
 """Parse WebVTT, SRT, SBV, Whisper JSON and plain transcripts into timed cues."""
 
-from __future__ import annotations
-
 import json
 import math
 import re
@@ -180,7 +178,7 @@ def _segment(segment: object, number: int) -> _Block:
             raise InputError(f'segment {number} lacks its "text", "start" or "end"')
     try:
         times = [float(time) / per_second for time in (start, start if end is None else end)]
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         times = [math.nan]
     if not all(0 <= time < 1e7 for time in times):
         raise InputError(f"segment {number}: its start and end must be numbers of seconds")

@@ -1,7 +1,5 @@
 """Read the files of an import, within the size limits."""
 
-from __future__ import annotations
-
 import unicodedata
 from pathlib import Path
 

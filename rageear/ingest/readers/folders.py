@@ -1,7 +1,5 @@
 """Read a folder: the tables and RDF files at its top, and the transcripts of its courses."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Read the lists of records in a JSON file as tables, with the records' keys as their header."""
 
-from __future__ import annotations
-
 import json
 import re
 from pathlib import Path

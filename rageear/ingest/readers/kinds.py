@@ -1,7 +1,5 @@
 """The kinds of table, their columns, and the headers that stand for those."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,17 +1,13 @@
 """What a reader gives: tables, and RDF files."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from rageear.errors import InputError
 from rageear.ingest.readers.kinds import COURSES, Kind
 from rageear.ingest.report import ImportReport
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -60,7 +56,7 @@ class Row:
             column not in self.cells and column in self.table.columns and column not in self.unknown
         )
 
-    def read(self, column: str, parse: Callable[[str], T], report: ImportReport) -> T | None:
+    def read[T](self, column: str, parse: Callable[[str], T], report: ImportReport) -> T | None:
         """``parse(cell)``, or None if the cell is empty or bad; a bad one is reported."""
         if column in self.cells:
             try:

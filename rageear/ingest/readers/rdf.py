@@ -1,7 +1,5 @@
 """Read an RDF file."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

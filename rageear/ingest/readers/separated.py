@@ -1,7 +1,5 @@
 """Split CSV or TSV into rows, without letting a stray quotation mark swallow any."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """Reduce the text of captions to what was said."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Read the catalogue's tables from CSV, TSV, JSON or a workbook, as people save them."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Find transcript files on disk, and read them."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Read the value of one cell. Each function raises :class:`InputError` for a bad one."""
 
-from __future__ import annotations
-
 import re
 from decimal import Decimal
 from functools import lru_cache

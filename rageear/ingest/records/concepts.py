@@ -1,7 +1,5 @@
 """Find or add the concepts that the cells of a hierarchy name."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """The records of ``courses.csv``."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain

@@ -1,7 +1,5 @@
 """The records of ``rules.csv`` and ``terms.csv``, which explain what the other tables say."""
 
-from __future__ import annotations
-
 import hashlib
 
 from pyoxigraph import Literal

@@ -1,7 +1,5 @@
 """Take the ontology extensions, and the base IRI, out of an import's RDF files."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Read the column of a field that the ontology declares, by the field's kind."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import partial

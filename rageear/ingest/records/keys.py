@@ -1,7 +1,5 @@
 """Match rows to nodes by their keys, whichever route brought those nodes into the store."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import cached_property

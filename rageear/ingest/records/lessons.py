@@ -1,7 +1,5 @@
 """The records of ``lessons.csv``, with the chunks of their transcripts."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal

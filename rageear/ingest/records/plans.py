@@ -1,7 +1,5 @@
 """The records of ``plans.csv``: a row is one course of one plan."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial

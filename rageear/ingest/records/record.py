@@ -1,7 +1,5 @@
 """What a source says about one node, field by field."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache

@@ -1,7 +1,5 @@
 """The records of a source's RDF files."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
 from typing import Any

@@ -1,7 +1,5 @@
 """The records of ``results.csv``."""
 
-from __future__ import annotations
-
 from functools import cache
 
 from pyoxigraph import Literal

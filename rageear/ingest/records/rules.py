@@ -4,8 +4,6 @@ A plain list of codes is stated as it is. Wording is only stored here, and is re
 import is in the store (:mod:`rageear.ingest.rules`), since its meaning depends on other rows.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Set
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The scales on which courses are graded."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The records of ``students.csv``."""
 
-from __future__ import annotations
-
 from pyoxigraph import Literal
 
 from rageear.ingest.readers.parts import Row

@@ -1,7 +1,5 @@
 """Read the wordings of a store's courses, each with all the others in mind."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

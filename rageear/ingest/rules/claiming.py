@@ -1,7 +1,5 @@
 """Claim for a source the rules that its wording gives, on top of what its plain columns give."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Take out of the rules from wording what nobody could meet, and say so in a doubt."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass, field
 from itertools import islice

@@ -1,7 +1,5 @@
 """Find the scale on which a rule's minimum grade is meant."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache

@@ -1,7 +1,5 @@
 """What stewards have said that wordings mean."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -3,8 +3,6 @@
 All wordings are read again, since a new code, title or definition may change what any one means.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Set
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The review sheet: each wording beside how it was read."""
 
-from __future__ import annotations
-
 import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
