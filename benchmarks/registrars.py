@@ -72,7 +72,7 @@ def udem(text):
 def tamu(text):
     for course in json.loads(text)["courses"].values():
         whole = html.unescape(course["courseDescription"] or "")
-        description, *rule = re.split(r"Prerequisites?:", whole, maxsplit=1)
+        description, *rule = re.split(r"Prerequisites?[:.]", whole, maxsplit=1)
         hours = (course[f"creditHour{part}"] for part in ("Low", "Indicator", "High"))
         credits = " ".join(str(part) for part in hours if part is not None)
         code, title = f"{course['subject']} {course['courseNumber']}", course["courseTitle"]

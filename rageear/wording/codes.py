@@ -49,7 +49,7 @@ class Codes:
                     self._rows[own + key(parts[3])].append(code)
         self._known = Phrases({**self._rows, **spelt})
         self._subject_phrases = Phrases({own: own for own in self._subjects})
-        self._shapes = set(map(_shape, known))
+        self._shapes = set(map(shape, known))
         self._is_few = len(known) < _FEW
 
     def subjects_of(self, code: str) -> tuple[str, ...]:
@@ -76,6 +76,10 @@ class Codes:
         if known and not (listed and listed.stop > known.stop):
             return known
         return listed or self._alike(atoms, first)
+
+    def unusual(self, atoms: Atoms, first: int) -> Found | None:
+        """What could be another university's code. Only its neighbours can tell that it is one."""
+        return self._with_subjects(atoms, first, is_any=True)
 
     def after(self, last: Found, atoms: Atoms, first: int) -> Found | None:
         """The "102" of "BIO 101 or 102", or the "B" of "BIO 10A and B"."""
@@ -131,7 +135,7 @@ class Codes:
                 return Found(stop, self._listings(subjects, number) or (code,), subjects, number)
         return None
 
-    def _with_subjects(self, atoms: Atoms, first: int) -> Found | None:
+    def _with_subjects(self, atoms: Atoms, first: int, *, is_any: bool = False) -> Found | None:
         """Such as "ZOO 900" and "ART/HIST 101"."""
         subjects, place = list[str](), first
         while len(subjects) < 12 and atoms[place].isalpha():
@@ -150,16 +154,18 @@ class Codes:
             is_as_spelt = typed[0].isupper() or not self._subjects[subjects[0]][0].isupper()
             lengths = {_digits(n) for n in self._numbers[subjects[0]]}
             is_alike = _digits(number) in lengths or _digits(number) > 2 or self.meant(found)
-            return found if (is_as_spelt and is_alike) or _shape(typed) in self._shapes else None
+            return found if (is_as_spelt and is_alike) or shape(typed) in self._shapes else None
         is_usual = typed.isupper() and _digits(number) > 1 and len(subjects[-1]) > 1
         is_usual = is_usual or (typed.istitle() and _digits(number) > 2 and len(subjects[-1]) < 9)
-        if _shape(typed.rpartition("/")[2]) in self._shapes or (self._is_few and is_usual):
+        if shape(typed.rpartition("/")[2]) in self._shapes or (
+            (self._is_few or is_any) and is_usual
+        ):
             return found._replace(codes=(typed,)) if len(subjects) == 1 else found
         return None
 
     def _resolved(self, subjects: Iterable[str], number: str, atoms: Atoms, place: int) -> Found:
         subjects, stop = tuple(subjects), atoms.place_of(atoms.starts[place] + len(number))
-        gap = " " * any(" " in shape for shape in self._shapes)
+        gap = " " * any(" " in own for own in self._shapes)
         known, new = self._listings(subjects, number), []
         if not any("/" in code for code in known):
             lacking = (own for own in subjects if not self._listings([own], number))
@@ -177,7 +183,7 @@ class Codes:
             return None
         if word[0].isalpha() and (len(word[0]) < 3 or self._subjects):
             return None
-        if _shape(word[0]) in self._shapes or (self._is_few and _DOTTED.fullmatch(word[0])):
+        if shape(word[0]) in self._shapes or (self._is_few and _DOTTED.fullmatch(word[0])):
             return Found(atoms.place_of(word.end()), (word[0],), is_known=False)
         return None
 
@@ -208,7 +214,7 @@ def _digits(number: str) -> int:
     return len(re.split(r"\D", number)[0])
 
 
-def _shape(code: str) -> str:
+def shape(code: str) -> str:
     """Without the letters at its end, which tell versions of a course apart."""
-    shape = re.sub(r"\d", "9", re.sub("[A-Z]+", "A", re.sub("[a-z]+", "a", code)))
-    return re.sub("(?<=9)A$", "", shape)
+    outline = re.sub(r"\d", "9", re.sub("[A-Z]+", "A", re.sub("[a-z]+", "a", code)))
+    return re.sub("(?<=9)A$", "", outline)

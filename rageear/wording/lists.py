@@ -117,6 +117,9 @@ class Lists:
             elif lead or length > 1:
                 inner = COMMAS.get(own[-1].joint, own[-1].joint) if length > 1 else ""
                 items.append(Item(part.joint, self._condition(tokens), inner))
+            elif items and _is_a_stand_in(items[-1], part, parts):
+                either = one_of([items[-1].expression, self._condition(tokens)])
+                items[-1] = items[-1]._replace(expression=either)
             elif part.kinds:
                 if (
                     items
@@ -204,6 +207,8 @@ class Lists:
             elif inner[1:] and inner[0].kind in {"or", "instead", "and"}:
                 join = all_of if inner[0].kind == "and" else one_of
                 expression = join([expression, self._inside(inner[1:])])
+            elif token.kind == "brackets" and has(inner, "course") and has(unread, "better"):
+                expression = one_of([expression, self._inside(inner)])  # "A or higher (B or C)"
             elif kinds != {"amount"}:
                 unread.append(token)
         self._remark(tokens, unread)
@@ -283,6 +288,8 @@ def _goes_on(lead: str, governed: list[Part], rest: list[Part]) -> bool:
         )
     if opening in _CHOICES or (lead == "count" and _is_whole_list(governed[0].tokens[-1])):
         return False
+    if lead == "count" and joint in AND and not earlier and has(governed[0].tokens, "slash"):
+        return False
     if lead == "both":
         return joint not in OR
     if joint not in AND:
@@ -291,6 +298,13 @@ def _goes_on(lead: str, governed: list[Part], rest: list[Part]) -> bool:
         return joint == "and" and bool("and" in earlier or (OR & later and not OR & earlier))
     is_last = opening == "course" and not OR & earlier and later <= {"comma_and", "comma_or"}
     return is_last or (joint == "and" and "comma_or" in later)
+
+
+def _is_a_stand_in(before: Item, part: Part, rest: list[Part]) -> bool:
+    """As in "A or equivalent and B", where it stands in for A alone."""
+    is_between = bool(rest and codes_in(before.expression)) and rest[0].has_course
+    is_bare = part.kinds == {"consent"} and not has(part.tokens, "of")
+    return is_between and is_bare and (part.joint, rest[0].joint) == ("or", "and")
 
 
 def _is_preferred(tokens: list[Token], rest: list[Part]) -> bool:
@@ -365,11 +379,12 @@ def _qualified(expression: Expression, tokens: list[Token]) -> Expression:
 
 def _qualified_before(items: list[Item], part: Part) -> list[Item]:
     """After "or", it governs the alternatives before it. After a comma, it governs all."""
-    start = len(items) - 1 if part.joint in OR else 0
+    is_of_all = part.joint == "comma_or" and has(part.tokens, "concurrent")
+    start = len(items) - 1 if part.joint in OR and not is_of_all else 0
     while start and items[start].joint in {"or", "comma"} and codes_in(items[start].expression):
         start -= 1
     own = items[start:]
-    if part.joint in OR:
+    if part.joint in OR and not is_of_all:
         own = [own[0], *(item._replace(joint="or") for item in own[1:])]
     return items[:start] + [
         i._replace(expression=_qualified(i.expression, part.tokens)) for i in own

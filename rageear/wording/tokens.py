@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from rageear.errors import LimitError
-from rageear.wording.codes import Codes, Found
+from rageear.wording.codes import Codes, Found, shape
 from rageear.wording.expression import Expression, Pass, Remark, all_of, one_of
 from rageear.wording.phrases import Atoms, Phrases
 from rageear.wording.vocabulary import Vocabulary, longest_word, usual_scales
@@ -105,6 +105,8 @@ class Scanner:
         if atoms.is_inside_a_word(place) and before in {"word", "number"}:
             return None
         found = codes.at(atoms, place, is_word=is_word)
+        if not (found or is_word) and (other := codes.unusual(atoms, place)):
+            found = other if self._is_an_alternative(other, before) else None
         if not found and self._last and before in {*_BEFORE_A_NUMBER, "prerequisite"}:
             found = self._continued(self._last, place)
         if not found or (atoms[place].isdigit() and self._is_an_amount(found, before)):
@@ -124,6 +126,18 @@ class Scanner:
             join = all_of if len(set(listed)) <= _LONGEST_SEQUENCE else one_of
             return found.stop, "course", join(map(Pass, listed))
         return found.stop, "course", one_of(map(Pass, found.codes))
+
+    def _is_an_alternative(self, found: Found, before: str) -> bool:
+        """Whether it is offered beside a course, or goes on with a list of codes like itself."""
+        if self._is_near and self._last and self._last.codes:
+            joints = [token.kind for token in self._tokens[-2:]]
+            is_alike = shape(self._last.codes[0]) == shape(found.codes[0])
+            if is_alike or before in {"or", "slash"} or joints == ["slash", "open"]:
+                return True
+        is_offered = self.atoms[found.stop] == "/" or self._role_at(found.stop) == "or"
+        place = found.stop + 1
+        has_next = is_offered and self.atoms[place][:1].isalnum()
+        return bool(has_next and self._lexicon.codes.at(self.atoms, place, is_word=False))
 
     def _continued(self, last: Found, place: int) -> Found | None:
         """An unknown number must stand in a list of courses, and not as in "3A Nursing"."""

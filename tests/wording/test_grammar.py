@@ -78,6 +78,11 @@ RELATIVES = {
         "BIO 1 or BIO 101 or BIO 102 or BIO 103 ? !"
     ),
     "BIO 1 or a higher level biology course (BIO 101 or BIO 102)": "BIO 1 or BIO 101 or BIO 102 ?",
+    "BIO 101 or registration therein": "+BIO 101",
+    "BIO 101 and BIO 102, or concurrent enrollment": "+BIO 101 +BIO 102",
+    "BIO 101 or equivalent and BIO 102": "(BIO 101 or equivalent) and BIO 102",
+    "one of BIO 101/BIO 102, and BIO 103": "(BIO 101 or BIO 102) and BIO 103",
+    "BIO 1 or higher level course (BIO 101 or BIO 102)": "BIO 1 or BIO 101 or BIO 102 ?",
     "BIO 101 (preferred) or BIO 102": "BIO 101 or BIO 102 ?",
 }
 
@@ -171,3 +176,16 @@ def test_a_steward_can_define_names_and_add_words():
     }
     assert read("life science (GIR) och BIO 1", definitions=own) == "BIO 1 and (BIO 101 or BIO 102)"
     assert read("BIO 1 or first-year standing", definitions=own) == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("ART100H1/ ARTB07H3/ ARTC08H3", "ART100H1 or ARTB07H3 or ARTC08H3"),
+        ("ARTB07H3 or ART100H1", "ART100H1 or ARTB07H3"),
+        ("ART100H1/ (ARTB07H3, ARTC08H3)", "ART100H1 or (ARTB07H3 and ARTC08H3)"),
+        ("ART100H1 and the major ARTS13", "ART100H1 ?"),
+    ],
+)
+def test_a_code_unlike_the_catalogues_counts_beside_one_that_is_like_them(text, rule):
+    assert read(text, dict.fromkeys((f"ART{n}H1" for n in range(100, 200)), "")) == rule
