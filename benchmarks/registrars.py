@@ -84,6 +84,37 @@ def toronto(text):
     return [(code, title, rule, "", together) for code, title, rule, together, *_ in rows]
 
 
+def ubc(text):
+    keys = "dept", "code", "title", "prereqText", "credits", "coreqText", "", "description"
+    return [(f"{subject} {n}", *rest) for subject, n, *rest in _records(json.loads(text), *keys)]
+
+
+def ucsd(text):
+    entries = (entry for page in json.loads(text) for entry in page["content"])
+    for course in (entry for entry in entries if entry["type"] == "course"):
+        head, _, name = course["title"].partition(".")
+        title, units = re.fullmatch(r"(?s)(.*?)(?:\((\d[^()]*)\))?\s*", name).groups()
+        about, *rule = re.split(r"(?<!Recommended )Prerequisites:", course["desc"], maxsplit=1)
+        # A heading may stand for several courses, which the source spells out as "backlinks".
+        for code in [head] if re.fullmatch(r"[A-Z]+ \d+[A-Z]*", head) else course["backlinks"]:
+            yield code, title, "".join(rule), units, "", "", about
+
+
+def washington(text):
+    for course in json.loads(text):
+        description, _, rule = course["description"].partition("Prerequisite:")
+        yield course["course"], course["title"], rule, course["credits"], "", "", description
+
+
+def alberta(text):
+    """A plain label is dropped. One that also says "corequisite" stays with its rule."""
+    plain = r"(?:Pre-?requisite|Préalable|Prérequis)(?:s| ?\(s\))?"
+    label = rf"{plain} ?:|(?={plain}|Pre-? ?(?:or|and/or|and|/) ?[Cc]o-?requisite)"
+    for course in json.loads(text):
+        description, *rule = re.split(label, course["description"], maxsplit=1)
+        yield course["code"], course["title"], "".join(rule), course["units"], "", "", description
+
+
 CATALOGUES = {
     uiuc: ("wadefagen/datasets", "2888f361", "course-catalog/uiuc-course-catalog.csv"),
     uw_madison: (
@@ -99,6 +130,10 @@ CATALOGUES = {
     udem: ("ceduni/astra", "0226ca5e", "etl/udem/raw_courses.json"),
     tamu: ("SaltyQuetzals/TAMU-Howdy-Data", "1544fadc", "202031/*.json"),
     toronto: ("Wesley-GITT/UofT-Course-RECS", "c818b3ab", "dataset/course.csv"),
+    ubc: ("DavidHua04/UBC-Courses-Visualization", "edbb1df9", "data/source/catalog.json"),
+    ucsd: ("bent101/ucsd-courses-scraping", "3ccaa4c5", "pages-data.json"),
+    washington: ("taixuwang/uw-course-assistant-agent", "156ad4e8", "courses.json"),
+    alberta: ("judxyz/uofa-course-graph", "cdabcd98", "scraper/data/data_courses.json"),
 }
 """The repository on GitHub, the commit and the files of each."""
 

@@ -11,9 +11,10 @@ from rageear.wording.phrases import Atoms, Phrases, key, tidy
 
 _PARTS = re.compile(r"(\D*[^\W\d_])([\s._:-]*)(\d.*)")
 _NUMBER = re.compile(r"\d{1,6}(?:[A-Za-z]{1,3}\d{0,2})?(?![^\W_]|[%+]|\.\d)", re.ASCII)
-_NO_NUMBER = re.compile(r"\d+(?:st|nd|rd|th|s|x+)$|\d+[ -]?level", re.IGNORECASE)
+_NO_NUMBER = re.compile(r"\d+(?:st|nd|rd|th|s|x+)$|\d+[ -]?(?:level|series)", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+(?:[._:-][^\W_]+)*")
 _DOTTED = re.compile(r"\d{1,2}\.[A-Z]?\d{2,4}[A-Z]{0,2}|(?:[A-Z]{1,8}[._-]){2,3}\d{2,6}[A-Z]{0,2}")
+_RUNS = re.compile(r"\d+")
 _LOOKALIKES = str.maketrans("OoIl", "0011")
 _FEW = 50
 """So few codes do not show what all of a university's look like."""
@@ -35,6 +36,8 @@ class Codes:
         self._subjects: dict[str, str] = {}
         """By its key, how each starts a code."""
         self._numbers = defaultdict[str, list[str]](list)
+        self._lengths = defaultdict[str, set[int]](set)
+        """Of each subject's numbers, in digits."""
         self._parts: dict[str, tuple[tuple[str, ...], str]] = {}
         self._rows = defaultdict[str, list[str]](list)
         """By a subject and a number. "ART/HIST 101" and "HIST/ART 101" are both "ART 101"."""
@@ -46,6 +49,7 @@ class Codes:
                 for own, subject in subjects.items():
                     self._subjects.setdefault(own, subject + parts[2])
                     self._numbers[own].append(parts[3])
+                    self._lengths[own].add(_digits(parts[3]))
                     self._rows[own + key(parts[3])].append(code)
         self._known = Phrases({**self._rows, **spelt})
         self._subject_phrases = Phrases({own: own for own in self._subjects})
@@ -77,6 +81,13 @@ class Codes:
             return known
         return listed or self._alike(atoms, first)
 
+    def subject_at(self, atoms: Atoms, first: int) -> Found | None:
+        """The "BIO" of "BIO (101 or 102)"."""
+        subject, number = key(atoms[first]), _number_at(atoms, first + 2)
+        if atoms[first + 1] in {"(", ":"} and number and self._listings([subject], number):
+            return Found(first + 1 + (atoms[first + 1] == ":"), (), (subject,), number)
+        return None
+
     def unusual(self, atoms: Atoms, first: int) -> Found | None:
         """What could be another university's code. Only its neighbours can tell that it is one."""
         return self._with_subjects(atoms, first, is_any=True)
@@ -91,7 +102,8 @@ class Codes:
             for subject in last.subjects:
                 if known := self._known_at(atoms, first, subject + start):
                     return known
-        if number and last.subjects and _digits(number) == _digits(last.number):
+        usual = {_digits(last.number), *(n for own in last.subjects for n in self._lengths[own])}
+        if number and last.subjects and _digits(number) in usual:
             return self._resolved(last.subjects, number, atoms, first)
         return None
 
@@ -130,6 +142,7 @@ class Codes:
                 stop - first > 1 and atoms[stop - 1].isalpha() and not atoms.is_glued(stop - 1)
             )
             is_vague = not before and (code.isalpha() or (code.isdigit() and len(code) < 3))
+            is_loose |= len(_RUNS.findall(text)) > len(_RUNS.findall(code))  # 1-2 is not 12
             if not _goes_on(atoms, stop) and (text == code or not (is_loose or is_vague)):
                 subjects, number = self._parts.get(code, ((), ""))
                 return Found(stop, self._listings(subjects, number) or (code,), subjects, number)
@@ -142,19 +155,26 @@ class Codes:
             stop, subject = self._subject_phrases.longest(atoms, place) or (place + 1, "")
             subjects.append(subject or atoms[place])
             place = stop + (atoms[stop] in {"/", "-", "_", "."} and atoms.is_glued(stop))
-            if atoms[stop] != "/":
+            if self._shares_a_number(subjects[-1], atoms, stop):
+                place += 1
+            elif atoms[stop] != "/":
                 break
         if not subjects or not (number := _number_at(atoms, place)):
             return None
+        is_spelt_out = len(subjects) == 1 and subjects[0].istitle()
+        short = self._abbreviations(subjects[0]) if is_spelt_out else []
+        subjects = [own for own in short if self._listings([own], number)][-1:] or subjects
         found = self._resolved(subjects, number, atoms, place)
         typed = atoms.between(first, found.stop)
         if found.is_known:
             return found
         if all(subject in self._subjects for subject in subjects):
             is_as_spelt = typed[0].isupper() or not self._subjects[subjects[0]][0].isupper()
-            lengths = {_digits(n) for n in self._numbers[subjects[0]]}
+            lengths = self._lengths[subjects[0]]
             is_alike = _digits(number) in lengths or _digits(number) > 2 or self.meant(found)
             return found if (is_as_spelt and is_alike) or shape(typed) in self._shapes else None
+        if short and _digits(number) > 2 and shape(typed.upper()) in self._shapes:
+            return found._replace(codes=(typed,))
         is_usual = typed.isupper() and _digits(number) > 1 and len(subjects[-1]) > 1
         is_usual = is_usual or (typed.istitle() and _digits(number) > 2 and len(subjects[-1]) < 9)
         if shape(typed.rpartition("/")[2]) in self._shapes or (
@@ -162,6 +182,21 @@ class Codes:
         ):
             return found._replace(codes=(typed,)) if len(subjects) == 1 else found
         return None
+
+    def _shares_a_number(self, subject: str, atoms: Atoms, stop: int) -> bool:
+        """As the "ART" of "ART or HIST 101" does."""
+        other = atoms[stop + 1] if atoms[stop] == "or" else ""
+        is_subject = subject in self._subjects or (subject.isupper() and len(subject) == len(other))
+        return (
+            is_subject
+            and atoms[stop - 1].isupper()
+            and other.isupper()
+            and key(other) in self._subjects
+        )
+
+    def _abbreviations(self, word: str) -> list[str]:
+        """The subjects that it starts with, as "Chemistry" does with CHEM. The longest is last."""
+        return [key(word)[:n] for n in range(3, len(word)) if key(word)[:n] in self._subjects]
 
     def _resolved(self, subjects: Iterable[str], number: str, atoms: Atoms, place: int) -> Found:
         subjects, stop = tuple(subjects), atoms.place_of(atoms.starts[place] + len(number))
@@ -202,7 +237,7 @@ def _number_at(atoms: Atoms, place: int) -> str:
 def _goes_on(atoms: Atoms, stop: int) -> bool:
     """Whether what ends here is only the start of "101A", "101.5", "100-level" or "60%"."""
     rest = atoms.text[atoms.ends[stop - 1] :][:6].lower()
-    return atoms.is_inside_a_word(stop) or bool(re.match(r"\.\d|%|[ -]?level", rest))
+    return atoms.is_inside_a_word(stop) or bool(re.match(r"\.\d|%|[ -]?(?:level|serie)", rest))
 
 
 def _differ_by_a_letter(one: str, other: str) -> bool:

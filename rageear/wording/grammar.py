@@ -56,13 +56,18 @@ class Grammar:
             is_alternative = sentence[0].kind in OR and rule != EVERYONE
             is_opening = bool(label or is_alternative or not number)
             label = label or Token("label", sentence[0].start, sentence[0].start, default)
-            if not is_opening and _is_prose(sentence):
+            if not is_opening and (_is_prose(sentence) or self._is_about_itself(sentence)):
                 self._set_aside(sentence, is_doubtful=True)
-            elif not is_opening and _ends_in_advice(sentence):
+            elif not is_opening and (_ends_in_advice(sentence) or _is_by_the_way(sentence)):
                 self._set_aside(sentence)
             elif (found := self._sentence(label, sentence)) != EVERYONE:
                 rule = (one_of if is_alternative else all_of)([rule, found])
         return rule
+
+    def _is_about_itself(self, tokens: list[Token]) -> bool:
+        """As "You can count A or this course" is. One with "not" may be an exclusion."""
+        named = (c for t in flattened(tokens) if t.kind == "course" for c in codes_in(t.value))
+        return self._own in named and not has(tokens, "not", "exclusion", "concurrent")
 
     def _sentence(self, label: Token, tokens: list[Token]) -> Expression:
         if label.value in {"recommended", "note"}:
@@ -259,7 +264,7 @@ def _bears_on_all_before(word: Token, part: Part, first: Part) -> bool:
             and not has(part.tokens, "consent")
         )
     return word.kind in {"recommended", "exclusion"} and (
-        part.joint in OR or part.kinds == {word.kind}
+        part.joint in OR or part.kinds == {word.kind} or part.tokens[0].kind == "filler"
     )
 
 
@@ -282,3 +287,10 @@ def _is_prose(tokens: list[Token]) -> bool:
 def _ends_in_advice(tokens: list[Token]) -> bool:
     """As the second sentence of "A is required. B; C are recommended" does."""
     return tokens[-1].kind == "recommended" and not has(tokens, "required")
+
+
+def _is_by_the_way(tokens: list[Token]) -> bool:
+    """Such as "Formerly A", and any later sentence that is all in brackets and has no label."""
+    is_bracketed = all(token.kind == "brackets" for token in tokens)
+    is_rule = has(tokens, "label", "concurrent", "required", "or", "and")
+    return tokens[0].kind == "instead" or (is_bracketed and not is_rule)

@@ -89,7 +89,8 @@ class Joiner:
             if codes_in(left.expression) and codes_in(right.expression)
         ]
         elsewhere = [usual for joint, usual in joints if joint == "or"]
-        if 2 * elsewhere.count("or") > len(elsewhere) and ("and", "or") not in joints:
+        votes = elsewhere.count("or") + 0.25 * ("and" not in elsewhere)
+        if "or" in elsewhere and 2 * votes > len(elsewhere) and ("and", "or") not in joints:
             return strict
         self.doubts.append(
             'It mixes "and" with "or", and has no brackets to say which comes first.'

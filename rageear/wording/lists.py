@@ -161,6 +161,8 @@ class Lists:
                 if len(found) == 1 and isinstance(found[0], AtLeast)
                 else dict.fromkeys(found)
             )
+        if any(has(part.tokens[:1], "both") for part in parts[1:]):  # "A or all of B, C"
+            return [self.read(run) for run in _alternatives(parts)]
         joints = {part.joint for part in parts[1:]}
         breaks = joints & COMMAS.keys() or joints & {"or"} or joints
         commas = [place for place, part in enumerate(parts) if part.joint in COMMAS]
@@ -288,6 +290,12 @@ def _goes_on(lead: str, governed: list[Part], rest: list[Part]) -> bool:
         )
     if opening in _CHOICES or (lead == "count" and _is_whole_list(governed[0].tokens[-1])):
         return False
+    if (
+        lead == "either"
+        and joint != "comma_and"
+        and has(_alternatives(governed)[-1][0].tokens[:1], "both")
+    ):
+        return True
     if lead == "count" and joint in AND and not earlier and has(governed[0].tokens, "slash"):
         return False
     if lead == "both":
@@ -300,11 +308,26 @@ def _goes_on(lead: str, governed: list[Part], rest: list[Part]) -> bool:
     return is_last or (joint == "and" and "comma_or" in later)
 
 
+def _alternatives(parts: list[Part]) -> list[list[Part]]:
+    runs: list[list[Part]] = []
+    for part in parts:
+        if not runs or part.joint in OR:
+            runs.append([])
+        runs[-1].append(part)
+    return runs
+
+
 def _is_a_stand_in(before: Item, part: Part, rest: list[Part]) -> bool:
     """As in "A or equivalent and B", where it stands in for A alone."""
     is_between = bool(rest and codes_in(before.expression)) and rest[0].has_course
     is_bare = part.kinds == {"consent"} and not has(part.tokens, "of")
-    return is_between and is_bare and (part.joint, rest[0].joint) == ("or", "and")
+    return (
+        is_between
+        and before.joint != "comma"
+        and is_bare
+        and part.joint in OR
+        and rest[0].joint == "and"
+    )
 
 
 def _is_preferred(tokens: list[Token], rest: list[Part]) -> bool:
@@ -316,7 +339,8 @@ def _is_preferred(tokens: list[Token], rest: list[Part]) -> bool:
 
 def _is_whole_list(token: Token) -> bool:
     """As the brackets of "2 of (A, B, C)" are."""
-    inner = {own.kind for own in token.value} if token.kind == "brackets" else set()
+    is_list = token.kind == "brackets" and not has(token.value[:1], "both", *_CHOICES)
+    inner = {own.kind for own in token.value} if is_list else set()
     return not inner.isdisjoint({"comma", "comma_or", "semicolon"}) and has([token], "course")
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from rageear.errors import LimitError
 from rageear.wording.codes import Codes
+from rageear.wording.enumeration import enumerated
 from rageear.wording.expression import EVERYONE, Expression, Remark
 from rageear.wording.grammar import Grammar
 from rageear.wording.joining import Joiner
@@ -81,7 +82,7 @@ class Reader:
         if (text, subjects) not in self._scanned:
             scanner = Scanner(text, self._lexicon, subjects)
             tokens = self._titles.absorb(scanner.scan(), scanner.atoms)
-            self._scanned[text, subjects] = scanner, tokens
+            self._scanned[text, subjects] = scanner, enumerated(tokens, text)
         return self._scanned[text, subjects]
 
     @cached_property

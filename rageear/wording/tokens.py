@@ -82,6 +82,13 @@ class Scanner:
             return named[0], "named", named[1]
         stop, role = longest_word(self._roles, atoms, place)
         is_word = role in {"and", "or", "minimum", "score"} or bool(role and not text.isupper())
+        codes = self._lexicon.codes
+        if text.isupper() and (opening := codes.subject_at(atoms, place)):
+            self._last, self._is_near = opening, True
+            return opening.stop, "", None
+        if role == "beside":  # the course in "before BIO 102" is not asked for
+            found = codes.at(atoms, stop, is_word=False) if atoms[stop][:1].isalnum() else None
+            return found.stop if found else stop, "word", text
         if text[0].isalnum() and (course := self._course(place, is_word=is_word)):
             return course
         if (
@@ -108,7 +115,8 @@ class Scanner:
         if not (found or is_word) and (other := codes.unusual(atoms, place)):
             found = other if self._is_an_alternative(other, before) else None
         if not found and self._last and before in {*_BEFORE_A_NUMBER, "prerequisite"}:
-            found = self._continued(self._last, place)
+            is_grade = atoms[place].isalpha() and not self._follows_a_course(place)
+            found = None if is_grade else self._continued(self._last, place)
         if not found or (atoms[place].isdigit() and self._is_an_amount(found, before)):
             return None
         if not found.is_known and (meant := codes.meant(found)):
@@ -126,6 +134,13 @@ class Scanner:
             join = all_of if len(set(listed)) <= _LONGEST_SEQUENCE else one_of
             return found.stop, "course", join(map(Pass, listed))
         return found.stop, "course", one_of(map(Pass, found.codes))
+
+    def _follows_a_course(self, place: int) -> bool:
+        """As the "B" of "BIO 10A and B" does, but not that of "BIO 10A, B or better"."""
+        joints = {"and", "or", "comma", "slash"}
+        last = next((t.kind for t in reversed(self._tokens) if t.kind not in joints), "")
+        is_signed = self.atoms[place + 1] in {"+", "-"} and not self.atoms.is_glued(place + 2)
+        return last == "course" and not is_signed and self._role_at(place + 1) != "better"
 
     def _is_an_alternative(self, found: Found, before: str) -> bool:
         """Whether it is offered beside a course, or goes on with a list of codes like itself."""

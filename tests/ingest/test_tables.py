@@ -233,8 +233,14 @@ def test_a_bad_cell_says_why(parse, text, cause):
 @pytest.mark.parametrize(
     ("text", "ends"),
     [
-        *[(text, "3") for text in ("3 hours.", "3 cr.", "(3)", "3 semester hours", "3-3")],
-        *[(text, "1 4") for text in ("1 TO 4 hours", "1-4", "1 – 4 credits", "1, 2, or 4", "4/1")],
+        *[
+            (text, "3")
+            for text in ("3 hours.", "3 cr.", "(3)", "3 semester hours", "3-3-3", "3 (2+1)")
+        ],
+        *[
+            (text, "1 4")
+            for text in ("1 TO 4 hours", "1-4", "1 – 4 credits", "1, 2, or 4", "(1-4, max. 8)")
+        ],
         ("3 or 4", "3 4"),
         ("0.5 TO 1,5", "0.5 1.5"),
         ("7,5 CFU", "7.5"),
@@ -245,7 +251,8 @@ def test_credits_are_read_as_catalogues_give_them(text, ends):
     assert [end.value for end in cells.span(text)] == ends.split()
 
 
-@pytest.mark.parametrize("text", ["3-0-9", "3 lectures", "3 (2+1)", "six"])
-def test_other_numbers_are_not_taken_for_credits(text):
-    with pytest.raises(InputError, match="is not a number"):
-        cells.span(text)
+@pytest.mark.parametrize("text", ["3-0-9", "3 lectures", "-10"])
+def test_other_numbers_are_left_out_with_a_note(empty, folder, text):
+    source = folder({"courses.csv": f"code,title,credits\nA1,Art,{text}"})
+    assert f'"{text}" is neither a number nor a range' in said(empty.import_files(source).notes)
+    assert empty.catalogue().course("A1").credits is None

@@ -83,6 +83,30 @@ RELATIVES = {
     "BIO 101 or equivalent and BIO 102": "(BIO 101 or equivalent) and BIO 102",
     "one of BIO 101/BIO 102, and BIO 103": "(BIO 101 or BIO 102) and BIO 103",
     "BIO 1 or higher level course (BIO 101 or BIO 102)": "BIO 1 or BIO 101 or BIO 102 ?",
+    "Either (a) all of BIO 1, BIO 101 or (b) BIO 102; or (c) BIO 103": (
+        "(BIO 1 and BIO 101) or BIO 102 or BIO 103"
+    ),
+    "Either (a) BIO 1 or (b) BIO 101; and either a) BIO 102 or b) BIO 103": (
+        "(BIO 1 or BIO 101) and (BIO 102 or BIO 103)"
+    ),
+    "(1) BIO 1 or BIO 101 and (2) BIO 102": "(BIO 1 or BIO 101) and BIO 102",
+    "Either BIO 1 or both BIO 101 and BIO 102": "BIO 1 or (BIO 101 and BIO 102)",
+    "BIO 103, and either BIO 1 or all of BIO 101, BIO 102": (
+        "(BIO 1 or (BIO 101 and BIO 102)) and BIO 103"
+    ),
+    "BIO 10A with a grade of B or better": "BIO 10A (grade B or better)",
+    "BIO 10A, B or better": "BIO 10A (grade B or better)",
+    "BIO 10A and B": "BIO 10A and BIO 10B",
+    "BIO 10A or 104": "BIO 10A or BIO 104",
+    "ZOO or BIO 101": "BIO 101 or ZOO 101",
+    "Biology 101 and 102": "BIO 101 and BIO 102",
+    "BIO (101 or 102)": "BIO 101 or BIO 102",
+    "BIO 1. [1-0-2]": "BIO 1 ?",
+    "Consent. (Formerly known as BIO 900.)": "?",
+    "Consent. Credit will be granted for only one of BIO 101, BIO 102": "?",
+    "BIO 1 must be taken before BIO 101": "BIO 1 ?",
+    "Seniors. BIO 101, or equivalent, is recommended for all": "?",
+    "One of (a) all of BIO 1, BIO 101 or (b) BIO 102": "(BIO 1 and BIO 101) or BIO 102",
     "BIO 101 (preferred) or BIO 102": "BIO 101 or BIO 102 ?",
 }
 

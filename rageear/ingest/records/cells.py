@@ -25,7 +25,8 @@ _UNIT = (
 _SPAN = re.compile(
     rf"\(?9{_UNIT}(?: ?(?:[-–—~〜/,]|\.\.|(?:, )?(?:to|or|a|à|o|ou|bis|oder)) ?9{_UNIT})*\)?\.?"
 )
-_VARIES = {"variable", "varies", "var", "arranged", "arr", "tba", "tbd", "tbc", "?"}
+_ADDITION = re.compile(r"(?<=\S) ?\([^()]*\)$|[,;]? max(?:imum)?\.? (?:of )?\d+")
+_VARIES = {"*", "variable", "varies", "var", "arranged", "arr", "tba", "tbd", "tbc", "?"}
 
 
 def _decimal(text: str) -> Decimal:
@@ -59,17 +60,24 @@ def boolean(text: str) -> Literal:
 
 
 @lru_cache(maxsize=1024)
-def span(text: str) -> tuple[Literal, ...]:
-    """The ends of "1 to 4 hours" or "3 or 4", the one number of "6 CFU", or nothing for "n/a"."""
+def span(text: str) -> tuple[Literal, ...] | None:
+    """The ends of "1 to 4 hours" or "3 or 4", the one number of "6 CFU", or nothing for "n/a".
+
+    None if it has numbers that tell no such thing, as the hours of class, lab and study in "3-0-9".
+    """
     text = normalize("NFKC", text)
-    if says_nothing(text) or text.casefold().rstrip(".") in _VARIES:
-        return ()
-    found = re.findall(_AMOUNT, text)
-    rest = re.sub(_AMOUNT, "9", text.casefold())
-    is_breakdown = len(re.findall("[-–—]", rest)) > 1  # 3-0-9 is hours of class, lab and homework
-    if _NUMBER.fullmatch(text) or is_breakdown or not _SPAN.fullmatch(rest[:200]):
+    if _NUMBER.fullmatch(text):
         return (number(text),)
-    ends = sorted(set(map(number, found)), key=lambda end: float(end.value))
+    if says_nothing(text) or text.casefold().strip("().") in _VARIES:
+        return ()
+    if not re.search(r"[\d*]", text):
+        return (number(text),)
+    text = _ADDITION.sub("", text[:200].casefold())
+    numbers = re.findall(_AMOUNT, text)
+    is_breakdown = re.search(r"\d[-–—][\d.]+[-–—]\d", text) and len(set(numbers)) > 1
+    if is_breakdown or not _SPAN.fullmatch(re.sub(_AMOUNT, "9", text)):
+        return None
+    ends = sorted(map(number, numbers), key=lambda end: float(end.value))
     return tuple(dict.fromkeys([ends[0], ends[-1]]))
 
 

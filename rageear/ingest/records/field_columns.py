@@ -44,17 +44,16 @@ class FieldColumn:
 
     def _set_range(self, record: Record, row: Row, upper: NamedNode) -> None:
         field, report = self._field, self._keys.report
-        if is_placeholder := re.fullmatch(r"[-−]\d+", row[field.name]):
-            message = "A number below zero is taken for a placeholder, and left out."
-            report.note_once((field.name, message), row.at(field.name), message)
-        ends = () if is_placeholder else row.read(field.name, cells.span, report)
-        if ends:
+        if ends := row.read(field.name, cells.span, report):
             record.set(field.predicate, ends[0])
             record.imply_none(upper)
             record.set(upper, ends[1:] or None)
         elif ends == () or row.is_empty(field.name):
             record.leave_empty(field.predicate)
             record.leave_empty(upper)
+        elif row[field.name] and not report.problems:
+            message = f'"{row[field.name][:60]}" is neither a number nor a range, and is left out.'
+            report.note_once((field.name, "no range"), row.at(field.name), message)
 
     def _values(self, row: Row, support: dict[Node, list[Triple]], cell: str) -> list[Term]:
         field = self._field

@@ -1,5 +1,6 @@
 """The records of ``results.csv``."""
 
+import re
 from functools import cache
 
 from pyoxigraph import Literal
@@ -109,7 +110,7 @@ class ResultRecords:
 
     def _set_credits(self, record: Record, row: Row) -> None:
         ends = row.read("credits", cells.span, self._keys.report)
-        if ends and ends[1:]:
+        if (ends and ends[1:]) or (ends is None and re.search(r"[\d*]", row["credits"])):
             self._keys.report.refuse(row.at("credits"), "a result earns one number of credits")
         elif ends:
             record.set(RG.earnedCredits, ends[0])
