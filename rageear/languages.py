@@ -54,7 +54,8 @@ def other_than_english(texts: Iterable[str], courses: int) -> str | None:
     every = list({word for words in worded for word in words})
     rare = {w for w, rate in zip(every, zipf(every, ["en"]), strict=True) if rate < _RARE}
     strange = [words for words in worded if 2 * sum(w in rare for w in words) >= len(words)]
-    if len(strange) < max(1, _FAIR_SHARE * courses):
+    is_lone = len(strange) == 1 and courses > 3 and "".join(strange[0]).isascii()
+    if is_lone or len(strange) < max(1, _FAIR_SHARE * courses):
         return None
     chosen = strange[:: 1 + len(strange) // 200]
     lacking = [word for words in chosen for word in words if word in rare]

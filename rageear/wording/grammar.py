@@ -22,7 +22,7 @@ from rageear.wording.expression import (
     with_passes,
 )
 from rageear.wording.joining import JOIN, Item, Joiner
-from rageear.wording.lists import AND, EMPTY, JOINTS, OR, Lists, Part, split
+from rageear.wording.lists import AND, EMPTY, JOINTS, OR, Lists, Part, courses_of, split
 from rageear.wording.tokens import Token, flattened, has
 
 _ASIDES = {"recommended", "not", "if", "note", "exclusion", "for"}
@@ -56,7 +56,13 @@ class Grammar:
             is_alternative = sentence[0].kind in OR and rule != EVERYONE
             is_opening = bool(label or is_alternative or not number)
             label = label or Token("label", sentence[0].start, sentence[0].start, default)
-            if not is_opening and (_is_prose(sentence) or self._is_about_itself(sentence)):
+            if (
+                number
+                and sentence[0].kind == "course"
+                and any(t.kind == "instead" for t in sentence)
+            ):
+                rule = _with_substitute(rule, sentence)
+            elif not is_opening and (_is_prose(sentence) or self._is_about_itself(sentence)):
                 self._set_aside(sentence, is_doubtful=True)
             elif not is_opening and (_ends_in_advice(sentence) or _is_by_the_way(sentence)):
                 self._set_aside(sentence)
@@ -66,7 +72,7 @@ class Grammar:
 
     def _is_about_itself(self, tokens: list[Token]) -> bool:
         """As "You can count A or this course" is. One with "not" may be an exclusion."""
-        named = (c for t in flattened(tokens) if t.kind == "course" for c in codes_in(t.value))
+        named = codes_in(all_of(courses_of(tokens)))
         return self._own in named and not has(tokens, "not", "exclusion", "concurrent")
 
     def _sentence(self, label: Token, tokens: list[Token]) -> Expression:
@@ -131,8 +137,7 @@ class Grammar:
             self._set_aside(aside, is_doubtful=word.kind in {"if", "for", "not"})
         rest = parts[:start] + parts[stop:]
         if start and parts[start].joint in OR and word.kind in {"if", "for"}:
-            others = (token.value for token in flattened(aside) if token.kind == "course")
-            return one_of([self._lists.read(rest), *others])
+            return one_of([self._lists.read(rest), *courses_of(aside)])
         return self._lists.read(rest)
 
     def _exclusion(
@@ -177,7 +182,7 @@ class Grammar:
     def _relaxes(self, tokens: list[Token]) -> bool:
         """Whether this is "A may be taken concurrently", of courses that the rule has named."""
         kinds = {token.kind for token in tokens}
-        named = [c for t in flattened(tokens) if t.kind == "course" for c in codes_in(t.value)]
+        named = codes_in(all_of(courses_of(tokens)))
         is_bare = not named and kinds - EMPTY <= {"concurrent", "if", "either", "both"}
         is_allowed = "if" in kinds or is_bare or has(tokens, "word")
         is_of_named = is_bare or (named and set(named) <= set(self._named))
@@ -287,6 +292,15 @@ def _is_prose(tokens: list[Token]) -> bool:
 def _ends_in_advice(tokens: list[Token]) -> bool:
     """As the second sentence of "A is required. B; C are recommended" does."""
     return tokens[-1].kind == "recommended" and not has(tokens, "required")
+
+
+def _with_substitute(rule: Expression, tokens: list[Token]) -> Expression:
+    """For "B may be substituted for A". Without "for A", B stands in for any course."""
+    place = next((n for n, token in enumerate(tokens) if token.kind == "instead"), len(tokens))
+    others, replaced = courses_of(tokens[:place]), codes_in(all_of(courses_of(tokens[place:])))
+    return with_passes(
+        rule, lambda one: one_of([one, *others]) if one.code in replaced or not replaced else one
+    )
 
 
 def _is_by_the_way(tokens: list[Token]) -> bool:

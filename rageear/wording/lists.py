@@ -12,7 +12,7 @@ it, it governs what came before: "BIO 101 or concurrent enrolment".
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from rageear.wording.expression import (
@@ -77,6 +77,10 @@ def split(tokens: list[Token], joints: set[str]) -> list[Part]:
     return [part for part in parts if part.tokens]
 
 
+def courses_of(tokens: list[Token]) -> list[Expression]:
+    return [token.value for token in flattened(tokens) if token.kind == "course"]
+
+
 class Lists:
     """``inside`` reads what a pair of brackets holds."""
 
@@ -128,7 +132,15 @@ class Lists:
                 ):
                     items = _qualified_before(items, part) if part.joint in JOIN else items
                 items.append(Item(part.joint, self._slashed(tokens)))
+                if for_all := self._said_of_each(tokens):
+                    items = _qualified_before(items, Part("comma", for_all))
         return items
+
+    def _said_of_each(self, tokens: list[Token]) -> list[Token]:
+        """What follows the course in "B with a grade of C in each", or "B (both concurrently)"."""
+        tail = list(takewhile(lambda t: t.kind != "course", reversed([*flattened(tokens)])))
+        is_of_each = any(t.kind == "both" or self.text_of([t]) == "each" for t in tail)
+        return tail if is_of_each and _only_qualifies(tail) else []
 
     def _governed(self, lead: Token, parts: list[Part]) -> Expression:
         if lead.kind in _QUALIFIERS:
@@ -209,6 +221,8 @@ class Lists:
             elif inner[1:] and inner[0].kind in {"or", "instead", "and"}:
                 join = all_of if inner[0].kind == "and" else one_of
                 expression = join([expression, self._inside(inner[1:])])
+            elif token.kind == "brackets" and has(inner, "instead") and has(inner, "course"):
+                expression = one_of([expression, *courses_of(inner)])
             elif token.kind == "brackets" and has(inner, "course") and has(unread, "better"):
                 expression = one_of([expression, self._inside(inner)])  # "A or higher (B or C)"
             elif kinds != {"amount"}:
@@ -218,6 +232,11 @@ class Lists:
 
     def _side_by_side(self, tokens: list[Token], places: list[int]) -> Expression:
         """Courses with no joint between them, as when a cell had one on each line."""
+        between = tokens[places[0] + 1 : places[1]]
+        is_a_word = len(between) == 1 and between[0].kind in {"word", "of"}
+        if is_a_word and (word := self.text_of(between)).islower():
+            self._joiner.doubts.append(f'The word "{word}" between two courses is unknown.')
+            return one_of(tokens[place].value for place in places)
         cuts = [0]
         for last, place in pairwise(places):
             leads = (

@@ -58,7 +58,9 @@ class Titles:
 
     def _title_at(self, token: Token, atoms: Atoms, own: str) -> Token | None:
         first = atoms.place_of(token.start) + (token.kind == "quoted")
-        stop, codes = self._phrases.longest(atoms, first) or (first + 1, [])
+        if not (found := self._phrases.longest(atoms, first)):
+            return None
+        stop, codes = found
         end, codes = atoms.ends[stop - 1], [code for code in codes if code != own]
         is_more_than_a_word = token.kind == "word" or end > token.end
         if token.kind == "quoted":

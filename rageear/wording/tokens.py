@@ -21,6 +21,8 @@ _SIGNS = {",": "comma", ";": "semicolon", ":": "colon", "/": "slash", "%": "perc
 _SIGNS |= dict.fromkeys("([{", "open") | dict.fromkeys(")]}", "close")
 _NUMBER = re.compile(r"\d{1,4}(?:\.\d\d?|,\d(?!\d))?(?![\w.]\w|[A-Za-z\d])|\d{1,4}(?=[A-Za-z]{2})")
 _LETTER_GRADE = re.compile(r"[A-Z]{1,2}(?:[+-](?!\w))?(?![A-Za-z\d&])")
+_GAPS = {("comma", "comma"), ("and", "close"), ("or", "close")}
+_OUT_OF = re.compile(r"(?:/(?:10|20|30|100)(?!\d))?")
 _BEFORE_A_NUMBER = {"and", "or", "comma", "slash", "open", "semicolon", "either", "both", "of"}
 _BEFORE_A_NUMBER |= {"in", "with", "concurrent", "colon", "including", "from"}
 
@@ -62,6 +64,11 @@ class Scanner:
         atoms, place = self.atoms, 0
         while place < len(atoms):
             stop, kind, value = self._next(place)
+            before = self._tokens[-1].kind if self._tokens else ""
+            if (before, kind) in _GAPS and self._is_near:
+                self.doubts.append("A course seems to be missing from one of its lists.")
+                gap = atoms.starts[place]
+                self._tokens.append(Token("quoted", gap, gap, "a missing course"))
             if kind:
                 self._tokens.append(Token(kind, atoms.starts[place], atoms.ends[stop - 1], value))
             if kind in {"word", "in", "number", "stop"}:
@@ -96,10 +103,18 @@ class Scanner:
             and not role
             and (number := _NUMBER.match(atoms.text, atoms.starts[place]))
         ):
-            return atoms.place_of(number.end()), "number", number[0].replace(",", ".")
+            end = _OUT_OF.match(atoms.text, number.end()) or number
+            return atoms.place_of(end.end()), "number", number[0].replace(",", ".")
         grade = _LETTER_GRADE.match(atoms.text, atoms.starts[place])
         if grade and any(grade[0] in scale for scale in usual_scales()) and stop == place + 1:
             return atoms.place_of(grade.end()), "letter", grade[0]
+        if (
+            text == "&"
+            and atoms.is_glued(place)
+            and atoms[place - 1].isalpha()
+            and not self._is_near
+        ):
+            role = ""  # A&M
         if role:
             return (stop, "numeral", role) if role.isdigit() else (stop, role, None)
         if text == "." and self._ends_a_sentence(place):
@@ -187,7 +202,7 @@ class Scanner:
         atoms, before = self.atoms, self._tokens[-1].kind if self._tokens else ""
         if before in {"course", "close"} or not atoms[place + 1].isascii():
             return True
-        is_initial = len(atoms[place - 1]) == 1 and before == "word"
+        is_initial = len(atoms[place - 1]) == 1 and (before == "word" or atoms.is_glued(place + 1))
         return not (is_initial or atoms[place + 1].islower() or atoms[place + 1] in {",", ")"})
 
 

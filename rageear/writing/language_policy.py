@@ -1,5 +1,6 @@
 """Keep the store's model able to read the languages of its courses."""
 
+import logging
 from typing import Any
 
 from rageear import languages
@@ -10,6 +11,8 @@ from rageear.retrieval.touched import Touched
 from rageear.writing.draft import Draft
 from rageear.writing.problems import describe
 
+log = logging.getLogger(__name__)
+
 
 def check_languages(draft: Draft, touched: Touched, *, dry_run: bool) -> None:
     """Pick a model if the store has none.
@@ -18,10 +21,12 @@ def check_languages(draft: Draft, touched: Touched, *, dry_run: bool) -> None:
     automatically.
     """
     dataset = draft.dataset
-    if touched and not dry_run:
-        draft.ensure_model(
-            lambda: (tag for _, tag in languages.of_courses(dataset, touched.courses))
-        )
+    if touched and not draft.manifest.model:
+        tags = [tag for _, tag in languages.of_courses(dataset, touched.courses)]
+        if dry_run:
+            log.info("The model would be %s.", models.default_model(tags))
+        else:
+            draft.ensure_model(lambda: tags)
     if draft.manifest.model != models.ENGLISH_MODEL or draft.manifest.model_was_chosen:
         return
     relabelled: Any = (quad.subject for quad in dataset.changes if quad.predicate == RG.language)

@@ -105,6 +105,7 @@ def test_a_course_that_students_took_stays_as_an_external_one_until_it_returns(s
     student = small.catalogue().student("S1")
     (result,) = (result for result in student.results if result.status == "passed")
     assert (result.course.title, result.course.external, student.earned) == ("Zoology", True, 3)
+    assert "ZO300" not in str(graph(small, students=False))
 
     report = small.import_files(edited(taken, ("Zoology,3", "Animals,4")), replace=True)
     assert report.conflicts == []

@@ -68,6 +68,32 @@ def test_a_letter_grade_needs_neither_a_status_nor_a_scale(record, grade, standi
     assert record("grade", f"AB101,{grade}") == standing
 
 
+def test_completed_says_only_that_there_is_a_grade(record):
+    assert record("status,grade", "AB101,Completed,F", "AB104,Completed,12") == ("13", 0)
+    assert record("status,grade", "AB101,passed,F")[1] == 6
+    assert 'F means "failed", but the status counts' in said(record.report.notes)
+
+
+@pytest.mark.parametrize(
+    ("scale", "minimum", "enough", "too_low"),
+    [
+        ("", "70%", "70 %", "55%"),
+        ("D < C < B < A", "C", "A-", "C-"),
+        ("18..30", "24", "30 e lode", "22/30"),
+    ],
+)
+def test_grades_are_compared_as_people_write_them(
+    record, college, folder, scale, minimum, enough, too_low
+):
+    table = (
+        f"code,title,prerequisites,grade_scale\nAB101,A,,{scale}\nAB102,B,AB101 (min. {minimum}),"
+    )
+    college.import_files(folder({"courses.csv": table}, "scale"))
+    assert "2" not in record("status,grade", f"AB101,passed,{too_low}")[0]
+    assert "2" in record("status,grade", f"AB101,passed,{enough}")[0]
+    assert record.report.notes == []
+
+
 def test_a_number_is_a_pass_by_the_courses_scale(record, college):
     record("grade,term", "AB104,17,2025", "AB104,18,2026")
     assert [r.status for r in college.catalogue().student("S1").results] == ["failed", "passed"]

@@ -36,7 +36,10 @@ def line(university, code):
 
 
 def read_as(university):
-    return {line.course: line.read_as for line in university.rules() if line.course}
+    """Without the whole wording, which a doubtful rule has as its condition to check."""
+    lines = (line for line in university.rules() if line.course)
+    rules = {x.course: x.read_as.removesuffix(f'"{x.wording}"' * bool(x.doubt)) for x in lines}
+    return {code: rule.removesuffix(" and ") or "none" for code, rule in rules.items()}
 
 
 def sheet(folder, *rows):
@@ -89,7 +92,7 @@ def test_a_circle_in_rdf_is_refused_and_one_that_wording_closes_is_not(empty, lo
     with pytest.raises(InvalidData, match="Nobody could ever take it"):
         require("BIO 102", "BIO 101")
     load(b102="BIO 101")
-    assert line(empty, "BIO 102").read_as == "none"
+    assert read_as(empty)["BIO 102"] == "none"
     assert of_course(empty, "BIO 101", "rg:requires/rg:option/rg:optionCourse/rg:code") == [
         "BIO 102"
     ]
@@ -145,7 +148,9 @@ def test_a_correction_holds_until_the_wording_changes(empty, load, command, tmp_
     )
     assert read_as(empty) == {"BIO 104": "BIO 102", "BIO 105": "BIO 101 and (BIO 102 or BIO 103)"}
     assert values(empty, "?c rg:doubt|rg:toCheck ?x") == []
-    load(b105="BIO 104")
+    assert 'the correction "BIO 101 and (BIO 102 or BIO 103)" has lapsed' in said(
+        load(b105="BIO 104").notes
+    )
     assert read_as(empty) == {"BIO 105": "BIO 104"}
 
 
@@ -164,6 +169,9 @@ def test_a_correction_must_be_clear_and_be_for_the_present_wording(empty, load, 
     load(b105="BIO 101")
     (problem,) = refusal(empty, sheet(folder, ("BIO 105", "BIO 101", "BIO 101 and 102 or 103")))
     assert problem.startswith("rules.csv, row 2, course BIO 105: the correction is not clear")
+    assert (
+        '"yes" names no course' in refusal(empty, sheet(folder, ("BIO 105", "BIO 101", "yes")))[0]
+    )
     report = empty.import_files(sheet(folder, ("BIO 105", "BIO 104", "none")))
     assert "the correction has no effect" in said(report.notes)
     assert read_as(empty) == {"BIO 105": "BIO 101"}
@@ -209,6 +217,13 @@ def test_a_stewards_rule_outranks_new_wording_until_it_is_overwritten(empty, loa
     assert read_as(empty) == {"BIO 105": "BIO 102"}
     load(b105="BIO 103", overwrite=True)
     assert read_as(empty) == {"BIO 105": "BIO 103"}
+
+
+def test_the_parts_of_a_rule_that_a_steward_unlinked_do_not_mix_with_the_next(empty, load):
+    load(b105="BIO 101")
+    empty.update("DELETE WHERE { ?c rg:requires ?r }")
+    load(b105="BIO 102", overwrite=True)
+    assert read_as(empty) == {"BIO 105": "BIO 102"}
 
 
 def test_a_minimum_that_nobody_could_be_held_to_is_left_to_check(empty, folder):

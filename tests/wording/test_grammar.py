@@ -107,6 +107,23 @@ RELATIVES = {
     "BIO 1 must be taken before BIO 101": "BIO 1 ?",
     "Seniors. BIO 101, or equivalent, is recommended for all": "?",
     "One of (a) all of BIO 1, BIO 101 or (b) BIO 102": "(BIO 1 and BIO 101) or BIO 102",
+    "Cannot be taken before BIO 101": "BIO 101",
+    "Must be taken before BIO 102": "?",
+    "Propedeutico a BIO 103": "?",
+    "Replaces BIO 103": "?",
+    "BIO 101を履修していなくてもよい": "?",
+    "BIO 1 and BIO 101. BIO 102 may be substituted for BIO 101.": "BIO 1 and (BIO 101 or BIO 102)",
+    "BIO 101 (BIO 102 is also accepted)": "BIO 101 or BIO 102",
+    "Majors must have BIO 101; all other students must have BIO 102": "BIO 101 or BIO 102 ?",
+    "Soit BIO 101, soit BIO 102": "BIO 101 or BIO 102",
+    "Mindestens zwei der Module BIO 101, BIO 102, BIO 103": "2 of (BIO 101, BIO 102, BIO 103)",
+    "BIO 101 and BIO 102 (both may be taken concurrently)": "+BIO 101 +BIO 102",
+    "BIO 1 and BIO 102 with a grade of C or better in each": (
+        "BIO 1 (grade C or better) and BIO 102 (grade C or better)"
+    ),
+    "BIO 101 eller BIO 102": "BIO 101 or BIO 102 !",
+    "(BIO 101, 102, , or )": "BIO 101 or BIO 102 or a missing course !",
+    "BIO 101 con voto minimo 24/30": "BIO 101 (grade 24 or better)",
     "BIO 101 (preferred) or BIO 102": "BIO 101 or BIO 102 ?",
 }
 

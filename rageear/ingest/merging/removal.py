@@ -12,8 +12,9 @@ from rageear.ingest.merging.merge import Merge
 from rageear.ingest.merging.revision import Revision
 from rageear.ingest.records.courses import KEPT_FOR_RESULTS
 from rageear.rdf.triples import closure
-from rageear.rdf.vocabulary import OWL, RDF, RG, SKOS, Node, short
+from rageear.rdf.vocabulary import OWL, PRIVATE, RDF, RG, SKOS, Node, short
 from rageear.store.claims import Author, Entry, authors, without
+from rageear.store.dataset import in_graph
 from rageear.writing.problems import describe
 
 _PARTS = {RG.hasLesson, RG.hasEntry, RG.hasResult}
@@ -116,13 +117,14 @@ class _Removal:
             if any(dataset.asserted(course)):
                 continue
             external = [code, Quad(course, RDF.type, RG.ExternalCourse)]
+            is_named = str(course) in hidden or any(dataset.has(None, r, course) for r in _RULES)
             if any(dataset.has(None, link, course, private=True) for link in _RESULTS):
-                dataset.add(
-                    [*external, *facts[course], Quad(course, OWL.deprecated, Literal(True))]
-                )
+                kept = [*external, *facts[course], Quad(course, OWL.deprecated, Literal(True))]
+                is_public = is_named or dataset.has(None, RG.entryCourse, course)
+                self._merge.draft.insert(q if is_public else in_graph(q, PRIVATE) for q in kept)
                 message = "Students have results in it, so it stays as an external course."
                 self._report.note_once(message, describe(course, [dataset]), message)
-            elif str(course) in hidden or any(dataset.has(None, rule, course) for rule in _RULES):
+            elif is_named:
                 dataset.add(external)
 
     def _is_whole(self, revision: Revision, leaving: set[Author]) -> bool:

@@ -60,7 +60,7 @@ COURSES = Kind(
     "courses",
     ("code", "title"),
     ("prerequisites", "corequisites", "excludes", "equivalent", "min_credits", "grade_scale"),
-    {"code": ("course code",), "title": ("course title", "course name")},
+    {"code": ("course code", "key"), "title": ("course title", "course name")},
     may_be_empty=("title",),
 )
 """Its other columns are the ontology's fields: see :meth:`Kind.with_columns`."""

@@ -65,7 +65,8 @@ def is_table(path: Path) -> bool:
 
 def read_tables(path: Path, options: ImportOptions, report: ImportReport) -> list[Table]:
     """The tables in one file, whose kinds their names or else their headers tell."""
-    data = files.read_bytes(path)
+    if not (data := files.read_bytes(path)).strip():
+        raise NoHeader("it is empty")
     sheets = _sheets(data, path.suffix.lower(), options.encoding)
     tables = []
     for sheet, grids in sheets.items():

@@ -25,6 +25,7 @@ _UNIT = (
 _SPAN = re.compile(
     rf"\(?9{_UNIT}(?: ?(?:[-–—~〜/,]|\.\.|(?:, )?(?:to|or|a|à|o|ou|bis|oder)) ?9{_UNIT})*\)?\.?"
 )
+_AFTER_A_MARK = re.compile(r"(?<=\d) ?(?:%|/ ?\d+|L|(?:e |cum )?(?:lode|laude))$", re.IGNORECASE)
 _ADDITION = re.compile(r"(?<=\S) ?\([^()]*\)$|[,;]? max(?:imum)?\.? (?:of )?\d+")
 _VARIES = {"*", "variable", "varies", "var", "arranged", "arr", "tba", "tbd", "tbc", "?"}
 
@@ -50,8 +51,8 @@ def number(text: str) -> Literal:
 
 @lru_cache(maxsize=1024)
 def grade(text: str) -> Literal:
-    """A number, or else the name of a grade."""
-    text = normalize("NFKC", text)
+    """A number, also that of "70%", "28/30" and "30 e lode", or else the name of a grade."""
+    text = _AFTER_A_MARK.sub("", normalize("NFKC", text))
     return number(text) if _NUMBER.fullmatch(text) else Literal(text.upper())
 
 

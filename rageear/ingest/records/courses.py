@@ -29,7 +29,9 @@ def declare(rows: Iterable[Row], keys: Keys) -> Iterator[Node]:
         code = keys.courses.declare(row["code"])
         node = keys.courses.nodes[code]
         if external := list(dataset.asserted(node, RDF.type, RG.ExternalCourse)):
-            kept = [OWL.deprecated, *KEPT_FOR_RESULTS] * dataset.has(node, OWL.deprecated)
+            kept = [OWL.deprecated, *KEPT_FOR_RESULTS] * dataset.has(
+                node, OWL.deprecated, private=True
+            )
             own = [quad for p in (RG.code, *kept) for quad in dataset.asserted(node, p)]
             dataset.remove([*external, *own])
             keys.courses.respell(code, row["code"])

@@ -25,6 +25,8 @@ _COLUMNS = {
     **{predicate: name for name, (predicate, _) in _CELLS.items()},
 }
 _PERMITTED = "permitted"
+_GRADED = {"complete", "completed"}
+"""Many registries say this of any course that has its grade, even an F."""
 _OWN_WORDS = "A table of rules can say what your own word means"
 
 
@@ -58,6 +60,8 @@ class ResultRecords:
         if not row["status"]:
             with report.reading(row.at("status" if "status" in row.table.columns else "grade")):
                 status = self._from_grade(row, course, node)
+        elif row["status"].casefold() in _GRADED:
+            status = self._outcome(row, course) or status
         record.set(RG.status, Literal(status) if status else None)
         self._set_credits(record, row)
         self._set_substitutes(record, row)
@@ -83,24 +87,30 @@ class ResultRecords:
             return status
         raise InputError(f'"{text[:60]}" is not one of {", ".join(statuses())}. {_OWN_WORDS}')
 
+    def _outcome(self, row: Row, course: Node) -> str | None:
+        """The status that the row's grade shows, if any."""
+        if not (grade := row.read("grade", cells.grade, self._keys.report)):
+            return None
+        scale = self._scales.of(course)
+        if scale and scale.holds(grade):
+            return "passed"
+        if status := self._meaning(grade.value):
+            return status
+        if scale and (is_below := scale.is_below(grade)) is not None:
+            return "failed" if is_below else "passed"
+        return "passed" if any(grade.value in usual for usual in usual_scales()) else None
+
     def _from_grade(self, row: Row, course: Node, result: Node) -> str | None:
         """None leaves the status that the store has."""
-        if grade := row.read("grade", cells.grade, self._keys.report):
-            scale = self._scales.of(course)
-            if scale and scale.holds(grade):
-                return "passed"
-            if status := self._meaning(grade.value):
-                return status
-            if scale and (is_below := scale.is_below(grade)) is not None:
-                return "failed" if is_below else "passed"
-            if any(grade.value in usual for usual in usual_scales()):
-                return "passed"
+        if status := self._outcome(row, course):
+            return status
         if self._keys.value(result, RG.status) and not row.is_empty("status"):
             return None
-        if grade:
+        if row["grade"]:
+            remedy = "" if self._scales.of(course) else ", or the course a grade_scale"
             raise InputError(
-                f'nothing tells whether "{grade.value[:60]}" is a pass. Give the result a status, '
-                f"or the course a grade_scale. {_OWN_WORDS}"
+                f'nothing tells whether "{row["grade"][:60]}" is a pass. Give the result a '
+                f"status{remedy}. {_OWN_WORDS}"
             )
         if "status" in row.table.columns:
             raise InputError("this cell must not be empty, unless there is a grade")
@@ -137,11 +147,15 @@ class ResultRecords:
                 "end this. A table of terms states it."
             )
             report.note_once("order of terms", row.at("term"), message)
-        if status == "passed" and row["grade"] and (scale := self._scales.of(course)):
-            grade = row.read("grade", cells.grade, report)
-            if grade and not scale.holds(grade):
-                code = self._keys.courses.spelling(row["course"])
-                message = (
-                    f"{grade.value} is not on the scale of {code}, so it meets no minimum grade."
-                )
-                report.note_once((scale.node, grade), row.at("grade"), message)
+        if status not in ("passed", "transfer") or not row["grade"]:
+            return
+        grade, scale = row["grade"][:60], self._scales.of(course)
+        if (outcome := self._outcome(row, course)) in ("failed", "withdrawn"):
+            message = (
+                f'The grade {grade} means "{outcome}", but the status counts, so it is a pass.'
+            )
+            report.note_once((outcome, grade), row.at("grade"), message)
+        elif scale and not outcome and status == "passed":
+            code = self._keys.courses.spelling(row["course"])
+            message = f"{grade} is not on the scale of {code}, so it meets no minimum grade."
+            report.note_once((scale.node, grade), row.at("grade"), message)

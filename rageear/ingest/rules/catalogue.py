@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from rageear.ingest.rules.interpretations import CONFIRMED, Interpretations, Wording
+from rageear.ingest.rules.interpretations import CONFIRMED, Interpretation, Interpretations, Wording
 from rageear.rdf.vocabulary import RDF, RDFS, RG, Node, preferred
 from rageear.store.dataset import Dataset
 from rageear.wording.codes import Codes
@@ -11,10 +11,13 @@ from rageear.wording.expression import (
     EVERYONE,
     Credits,
     Expression,
+    Remark,
     all_of,
+    leaves,
     with_leaves,
     worded,
 )
+from rageear.wording.phrases import tidy
 from rageear.wording.reader import Reader
 
 _LABELS = "prerequisite", "concurrent", "exclusion"
@@ -68,3 +71,21 @@ class Catalogue:
         if not self._has_credits:  # nobody could earn any
             read.rule = with_leaves(read.rule, lambda x: worded(x) if isinstance(x, Credits) else x)
         return read
+
+    def fault(self, one: Interpretation) -> str | None:
+        """What a steward writes must have one reading, and a stray word must not end a rule."""
+        if one.meaning.casefold() == CONFIRMED:
+            return None if one.course else 'only a course can be "ok". Write "everyone" or a rule'
+        if not one.course and self.reader.vocabulary.knows(one.meaning):
+            return None
+        reading = self.reader.read_strictly(one.meaning, self.codes.get(one.course, ""))
+        if reading.doubts:
+            return f"the correction is not clear. {' '.join(reading.doubts)}"
+        parts = list(leaves(reading.rule))
+        is_prose = parts and all(isinstance(part, str | Remark) for part in parts)
+        if is_prose and not reading.not_after and '"' not in tidy(one.meaning):
+            return (
+                f'"{one.meaning[:60]}" names no course. Write a rule, none or ok, or put a '
+                "condition to check in quotation marks"
+            )
+        return None

@@ -107,6 +107,11 @@ class CourseClaims:
             q for n, group in groups for q in self._requirement(rules.code, n, group, keys, grades)
         ]
         self._claim(RG.requires, rule or None, rules.code)
+        if merge.draft.base and _READ[RG.requires] in revision.changed:
+            # A steward who unlinked the rule has left its parts, whose IRIs are now used again.
+            parts: Any = {quad.subject for quad in rule} - {course}
+            left = {quad for part in parts for quad in merge.draft.dataset.asserted(part)}
+            merge.edits.removed |= left.difference(rule)
         for predicate, own in values.items():
             is_news = set(own) != set(self.given(predicate))
             self._claim(

@@ -38,6 +38,7 @@ class Grades:
         def checked(wanted: Pass) -> Expression:
             if not wanted.grade:
                 return wanted
+            wanted = replace(wanted, grade=wanted.grade.removesuffix("%"))
             if not (scale := self.scale(wanted, read.code)):
                 remarks.append(Remark(f"a grade of {wanted.grade} or better in {wanted.code}"))
                 read.doubts.append(f"{wanted.grade} is not on a grade_scale of {wanted.code}.")

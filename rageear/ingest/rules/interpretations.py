@@ -42,6 +42,8 @@ class Interpretations:
         self.all = sorted(_stated(dataset), key=lambda one: one.node.value)
         self.definitions = {one.wording: one.meaning for one in self.all if not one.course}
         self._corrections = {(one.course, comparable(one.wording)): one for one in self.all}
+        self.corrected = {one.course: one.meaning for one in self.all}
+        """A correction for each course that has one, for whichever wording."""
 
     def correction(self, course: Node, wording: Wording) -> Interpretation | None:
         """One holds only while the course has the wording that it was made for."""
@@ -49,7 +51,7 @@ class Interpretations:
 
 
 def comparable(wording: str) -> str:
-    return tidy(wording).casefold()
+    return tidy(wording).casefold().rstrip(". ")
 
 
 def _stated(dataset: Dataset) -> Iterator[Interpretation]:

@@ -18,9 +18,10 @@ from rageear.ingest.rules.catalogue import Catalogue, Read
 from rageear.ingest.rules.claiming import CourseClaims
 from rageear.ingest.rules.easing import TableRules, ease
 from rageear.ingest.rules.grades import Grades
-from rageear.ingest.rules.interpretations import CONFIRMED, TEXTS
+from rageear.ingest.rules.interpretations import TEXTS
 from rageear.progress import track
 from rageear.rdf.vocabulary import RDF, RDFS, RG, Node
+from rageear.store.claims import EXPORT_KIND
 from rageear.text import counted, natural_order
 from rageear.wording.expression import with_passes
 from rageear.wording.normal_form import Prerequisites, normal_form
@@ -31,6 +32,7 @@ _BEARING = {
     *(RG.requires, RG.optionCourse, RG.corequisite, RG.excludes, RG.notAfter, RG.equivalentTo),
 }
 _MOST_LISTED = 20
+_LAPSED = "Its wording has changed"
 
 
 def after_an_edit(draft: Draft) -> None:
@@ -69,7 +71,7 @@ def reread(merge: Merge, stated: Set[Node] = frozenset(), external: Iterable[str
             tables[course].outranked = claims[course].outranked(has_changed=course in bearing)
         ease(dataset, tables)
         for course, rules in tables.items():
-            _show_doubts(rules, reads[course])
+            _show_doubts(rules, reads[course], catalogue.interpretations.corrected.get(course))
             claims[course].write(rules, keys, grades)
         merge.flush()
         merge.add_support()
@@ -84,27 +86,24 @@ def _is_title(draft: Draft, quad: Any) -> bool:
 def _check_interpretations(
     merge: Merge, catalogue: Catalogue, reads: dict[Node, Read], changed: Set[object]
 ) -> None:
-    """What a steward writes must have one reading."""
-    reader, report = catalogue.reader, merge.report
+    """An export has its rules with it, as they were read."""
+    report = merge.report
+    exported = set[Node]().union(*(n for a, n in merge.given.items() if a.kind == EXPORT_KIND))
     for one in catalogue.interpretations.all:
-        if one.node not in changed:
-            continue
-        origin, code = merge.draft.origins.get(one.node), catalogue.codes.get(one.course, "")
-        name = f"course {code}" if one.course else f'"{one.wording[:60]}"'
-        where = f"{origin.place}, {name}" if origin else name
-        read = reads.get(one.course) if one.course else None
-        if one.course and not (
-            read and catalogue.interpretations.correction(one.course, read.wording) == one
-        ):
-            message = "No table has given the course this wording, so the correction has no effect."
-            report.note(where, f"{message} Import the courses, and write the sheet anew.")
-        elif one.meaning.casefold() == CONFIRMED and not one.course:
-            report.refuse(
-                where, 'only the reading of a course can be "ok". Write "everyone" or a rule'
-            )
-        elif not reader.vocabulary.knows(one.meaning):
-            for doubt in reader.read_strictly(one.meaning, code).doubts:
-                report.refuse(where, f"the correction is not clear. {doubt}")
+        if one.node in changed and one.node not in exported:
+            origin, code = merge.draft.origins.get(one.node), catalogue.codes.get(one.course, "")
+            name = f"course {code}" if one.course else f'"{one.wording[:60]}"'
+            where = f"{origin.place}, {name}" if origin else name
+            read = reads.get(one.course) if one.course else None
+            if one.course and not (
+                read and catalogue.interpretations.correction(one.course, read.wording) == one
+            ):
+                message = (
+                    "No table has given the course this wording, so the correction has no effect."
+                )
+                report.note(where, f"{message} Import the courses, and write the sheet anew.")
+            elif fault := catalogue.fault(one):
+                report.refuse(where, fault)
 
 
 def _rules(read: Read, claims: CourseClaims, catalogue: Catalogue, keys: Keys) -> TableRules:
@@ -133,21 +132,25 @@ def _rules(read: Read, claims: CourseClaims, catalogue: Catalogue, keys: Keys) -
     )
 
 
-def _show_doubts(rules: TableRules, read: Read) -> None:
+def _show_doubts(rules: TableRules, read: Read, correction: str | None) -> None:
     """Students see the whole of a doubtful wording as something to check."""
     if read.is_confirmed:
         rules.doubts = []
     elif rules.doubts and any(read.wording):
         rules.to_check = list(read.wording.parts())
+    if correction and any(read.wording) and not (read.is_corrected or read.is_confirmed):
+        rules.doubts.append(f'{_LAPSED}, so the correction "{correction}" has lapsed.')
 
 
 def _note_doubts(report: ImportReport, stated: list[TableRules]) -> None:
-    if doubtful := [rules for rules in stated if rules.doubts]:
-        first, count = doubtful[0], counted(len(doubtful), "course")
+    """A correction that has lapsed is named first."""
+    doubts = [(rules.code, doubt) for rules in stated for doubt in rules.doubts[-1:]]
+    if doubts:
+        code, doubt = max(doubts, key=lambda pair: pair[1].startswith(_LAPSED))
         report.note(
             "",
-            f"The rules of {count} are in doubt, and bar only those whom every reading bars. "
-            f"`rageear rules` lists them. The first is {first.code}: {first.doubts[0]}",
+            f"The rules of {counted(len(doubts), 'course')} are in doubt, and `rageear rules` "
+            f"lists them. One is {code}: {doubt}",
         )
 
 

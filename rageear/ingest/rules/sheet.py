@@ -74,7 +74,7 @@ def _read_as(dataset: Dataset, node: Node, course: CourseRules, wording: Wording
             *as_nested(course.requirements),
             *(Pass(code, concurrent=True) for code in course.facts.alongside),
             *[Credits(course.credits_needed)] * bool(course.credits_needed),
-            *(() if dataset.has(node, RG.doubt) else course.facts.conditions),
+            *course.facts.conditions,
         ]
     )
     links = (RG.notAfter, RG.excludes) if wording.excludes else (RG.notAfter,)
