@@ -1,5 +1,6 @@
 """The OpenAPI description, with its answers' schemas read from the classes that make them."""
 
+from annotationlib import Format
 from dataclasses import is_dataclass
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
@@ -131,7 +132,7 @@ def _facts() -> dict[str, Any]:
 
 def _schema(kind: Any) -> Json:
     if isinstance(kind, type) and is_dataclass(kind):
-        hints = _facts() | get_type_hints(kind, localns={"Search": object})
+        hints = _facts() | get_type_hints(kind, format=Format.FORWARDREF)
         properties = {name: _schema(hints[name]) for name in json_fields(kind)}
         return {"type": "object", "required": list(properties), "properties": properties}
     origin, arguments = get_origin(kind), get_args(kind)

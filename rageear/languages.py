@@ -11,7 +11,7 @@ from rageear.store.dataset import Dataset
 
 _CONFIDENCE = 0.8
 _SAMPLE_CHARACTERS = 4_000
-_SHORT_CHARACTERS = 100
+_SHORT_CHARACTERS, _SHORT_WORDS = 100, 10
 _WORD = re.compile(r"(?<!\w)[^\W\d_]{4,}(?!\w)|[^\W\d_\x00-\u052f]{2,}")
 _RARE, _COMMON = 2.0, 2.5
 """On the Zipf scale, on which 2 is once in ten million words."""
@@ -31,7 +31,7 @@ def sample(texts: Iterable[str]) -> str:
 
 def is_short(text: str) -> bool:
     """As a title is, which may be in another language than its course."""
-    return len(text) < _SHORT_CHARACTERS
+    return len(text) < _SHORT_CHARACTERS and len(text.split()) < _SHORT_WORDS
 
 
 def identify(texts: Iterable[str]) -> str | None:

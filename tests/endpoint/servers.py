@@ -61,7 +61,7 @@ def eventually(condition):
 
 
 @contextmanager
-def running(store, *, workers=2, **settings):
+def running(store, *, workers=2, through=(), **settings):
     """``settings`` are named as in ``rageear.settings``. Both tokens are set unless given as ""."""
     settings = {"token": TOKEN, "adviser_token": ADVISER_TOKEN, **settings}
     environment = os.environ | {f"RAGEEAR_{k.upper()}": str(v) for k, v in settings.items()}
@@ -69,7 +69,7 @@ def running(store, *, workers=2, **settings):
     with (
         tempfile.NamedTemporaryFile("w") as log,
         subprocess.Popen(
-            [*command, f"--workers={workers}"],
+            [*through, *command, f"--workers={workers}"],
             env=environment,
             stdout=subprocess.PIPE,
             stderr=log,

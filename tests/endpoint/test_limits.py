@@ -154,12 +154,7 @@ def test_no_worker_outlives_the_server(serve, demo, ending):
 
 
 def test_more_callers_may_connect_than_the_system_first_allows_open_files(serve, demo):
-    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
-    try:
-        server = serve(demo, workers=1)
-    finally:
-        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    server = serve(demo, workers=1, through=["sh", "-c", 'ulimit -S -n 256 && exec "$@"', "sh"])
     with ExitStack() as callers:
         for _ in range(300):
             callers.enter_context(server.connect())

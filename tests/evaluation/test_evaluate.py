@@ -30,8 +30,9 @@ def test_run_files_hold_what_recommend_returns_and_give_the_reported_figures(
         answer = demo.recommend("cells and DNA", method=method, top=10)
         assert courses_in(output / f"{method}.run", "life-1") == [c.code for c in answer]
         run = list(ir_measures.read_trec_run(str(output / f"{method}.run")))
-        for name, measure in {"nDCG@5": "nDCG@5", "MAP@3": "AP(rel=2)@3"}.items():
-            expected = ir_measures.parse_measure(measure).calc_aggregate(qrels, run)
+        measures = {"nDCG@5": ir_measures.nDCG @ 5, "MAP@3": ir_measures.AP(rel=2) @ 3}
+        for name, measure in measures.items():
+            expected = measure.calc_aggregate(qrels, run)
             assert figures[name]["mean"] == pytest.approx(expected)
     assert results["ablation"]["GE"] == results["methods"]["sump"]
     assert results["ablation"]["GE-RE-LC"] == results["methods"]["ragear"]

@@ -115,7 +115,7 @@ class Sources(RuleBasedStateMachine):
         super().__init__()
         self.root = Path(tempfile.mkdtemp())
         self.store = rageear.open(self.root / "store")
-        self.store.update('INSERT DATA { <course/Z1> a rg:ExternalCourse ; rg:code "Z1" }')
+        self.store.update('INSERT DATA { <course/Z1> a rg:ExternalCourse ; rg:code "Z1" ; rg:credits 1 }')
         self.model, self.last, self.versions = Model(), {}, {1: Model()}
 
     def teardown(self):
@@ -127,6 +127,8 @@ class Sources(RuleBasedStateMachine):
         folder.mkdir()
         for kind, rows in tables.items():
             (folder / f"{kind}.csv").write_text(as_csv(kind, rows))
+        if not (replace or any(tables.values())):
+            return  # an import that finds nothing is refused
         self.store.import_files(folder, replace=replace)
         self.model.load(source, tables, replace)
         self.last[source] = tables

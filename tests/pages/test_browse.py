@@ -49,7 +49,9 @@ def test_a_course_draws_its_prerequisites_and_states_its_rules(visit):
     drawn = set(texts(page, ".drawing .code"))
     assert drawn == {"AI301", "CS101", "MA110", "ST120", "ST125", "MA100"}
     assert len(page.select(".drawing .scroll .arrow.choice")) == 2
-    assert {"ST120 or ST125", "AI410 Deep Learning"} <= set(texts(page, ".details dd"))
+    assert "AI410 Deep Learning" in texts(page, ".details dd")
+    assert texts(page, ".nested a .code") == ["ST120", "ST125"]
+    assert "As written" in texts(page, ".details dt")
 
 
 def test_a_course_describes_itself_in_schema_org(visit):

@@ -317,6 +317,6 @@ def test_after_going_back_the_ticks_are_those_of_the_results(browser, site, kept
         page.get_by_label("Master").check()
         page.get_by_role("button", name="Apply the filters").click()
         page.wait_for_url("**level=Master**")
-        evaluate("history.back()")
+        evaluate("setTimeout(() => history.back(), 100)")  # so that the call itself can return
         back = "location.search == '?q=DNA' && document.readyState == 'complete'"
         assert eventually(lambda: evaluate(f"{back} && !document.querySelector(':checked')"))

@@ -76,7 +76,7 @@ def test_a_blocked_course_shows_the_reason_and_the_route(visit):
     page = visit("/", q="neural networks and backpropagation", beginner="true")
     assert "AI410" not in codes(page)
     (blocked,) = [course for course in page.select(".blocked") if "AI410" in words(course.h3)]
-    assert "Needs AI301 (grade 24 or better)" in words(blocked)
+    assert "Needs AI301 Machine Learning (grade 24 or better)" in words(blocked)
     stages = [texts(stage, ".code") for stage in blocked.select(".route li")]
     assert stages == [["CS101", "MA110", "ST125"], ["AI301"], ["AI410"]]
 
