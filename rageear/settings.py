@@ -24,7 +24,7 @@ NUMBERS = {
     "max_top": Setting(100, "Courses in one recommendation, and passages for each"),
     "max_sparql_characters": Setting(64_000_000, "Length of a query or update"),
     "max_nesting": Setting(100, "Depth of brackets in a query, an update or an RDF file"),
-    "max_sparql_tokens": Setting(4_000, "Words and signs in a query, not counting its data"),
+    "max_sparql_tokens": Setting(5_000, "Words and signs in a query, not counting its data"),
     "max_sparql_rereads": Setting(1_000_000, "Words and signs that nesting makes Oxigraph reread"),
     "max_chain_triples": Setting(100_000, "Triples that follow from a transitive property's links"),
     "max_file_megabytes": Setting(64, "Size of a table or a transcript"),

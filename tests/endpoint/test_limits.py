@@ -1,6 +1,5 @@
 """A request that overruns or crashes gets a clear status, and disturbs no other."""
 
-import resource
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path

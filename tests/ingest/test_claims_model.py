@@ -115,7 +115,9 @@ class Sources(RuleBasedStateMachine):
         super().__init__()
         self.root = Path(tempfile.mkdtemp())
         self.store = rageear.open(self.root / "store")
-        self.store.update('INSERT DATA { <course/Z1> a rg:ExternalCourse ; rg:code "Z1" ; rg:credits 1 }')
+        self.store.update(
+            'INSERT DATA { <course/Z1> a rg:ExternalCourse ; rg:code "Z1" ; rg:credits 1 }'
+        )
         self.model, self.last, self.versions = Model(), {}, {1: Model()}
 
     def teardown(self):

@@ -61,12 +61,12 @@ def test_a_comparison_cannot_hide_brackets_in_a_seeming_string(start):
 
 def test_oxigraph_survives_the_largest_queries_that_are_let_through():
     largest = [
-        "ASK { FILTER(?x" + "+1" * 1_990 + ") }",
-        "ASK { FILTER(" + "!" * 3_990 + "?x) }",
-        "ASK { {}" + " UNION {}" * 1_300 + " }",
-        "ASK { ?s a" + "|a" * 1_990 + " ?o }",
+        "ASK { FILTER(?x" + "+1" * 2_490 + ") }",
+        "ASK { FILTER(" + "!" * 4_990 + "?x) }",
+        "ASK { {}" + " UNION {}" * 1_640 + " }",
+        "ASK { ?s a" + "|a" * 2_490 + " ?o }",
         "ASK " + "{" * 100 + "}" * 100,
-        "DESCRIBE " + "<urn:a> " * 995,
+        "DESCRIBE " + "<urn:a> " * 1_245,
     ]
     script = """
 import sys, pyoxigraph
@@ -103,7 +103,7 @@ def test_long_data_and_harmless_look_alikes_pass(query):
 
 
 def test_the_library_is_well_within_the_limits(monkeypatch):
-    monkeypatch.setenv("RAGEEAR_MAX_SPARQL_TOKENS", "2000")
+    monkeypatch.setenv("RAGEEAR_MAX_SPARQL_TOKENS", "2500")
     for query in library.for_stewards():
         assert guard.check_query(library.text(query.name))
 
