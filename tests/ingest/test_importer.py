@@ -43,7 +43,7 @@ def test_every_problem_is_reported_at_once_and_before_the_model_is_fetched(
 ):
     monkeypatch.setattr(encoder, "encoder_for", forbidden)
     source = edited(
-        ("Algebra,6", "Algebra,six"),
+        ("Algebra,6", 'Algebra,"1,000"'),
         ("ZO300,Zoology,3,en,,\n", "ZO300,,3,en,,\nZO300,Zoos,3,en,,\n"),
         ("matrices.vtt\n", "gone.vtt\nAL100,2,,teams.docx\nAL100,3,,a.json\nAL100,4,,b.txt\n"),
         ("P,BO200", "P,BO20"),
@@ -52,7 +52,7 @@ def test_every_problem_is_reported_at_once_and_before_the_model_is_fetched(
     )
     problems = "\n".join(refusal(empty, source, model="intfloat/e5-small-v2"))
     for expected in [
-        'courses.csv, row 2, course AL100, credits: "six" is not a number.',
+        'courses.csv, row 2, course AL100, credits: the comma in "1,000" could mark',
         "courses.csv, row 5: course ZO300 is also in courses.csv, row 4, with another title.",
         "lessons.csv, row 2, transcript: there is no file",
         "lessons.csv, row 3, transcript: a Word file is not read. In Teams, download",

@@ -62,8 +62,8 @@ def test_a_refusal_counts_all_problems_by_kind(empty, folder):
     rows = [f"A{n},T,{'many' if n < 70 else 6},{'en' if n < 70 else 'Elvish'}" for n in range(73)]
     with pytest.raises(InvalidData) as refused:
         empty.import_files(
-            folder({"courses.csv": "\n".join(["code,title,credits,language", *rows])})
+            folder({"courses.csv": "\n".join(["code,title,min_credits,language", *rows])})
         )
     *_, credits, language, _ = str(refused.value).splitlines()
-    assert credits.strip().startswith("70 like courses.csv, row 2, course A0, credits")
+    assert credits.strip().startswith("70 like courses.csv, row 2, course A0, min_credits")
     assert language.strip().startswith("3 like courses.csv, row 72, course A70, language")

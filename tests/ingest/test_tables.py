@@ -251,7 +251,7 @@ def test_credits_are_read_as_catalogues_give_them(text, ends):
     assert [end.value for end in cells.span(text)] == ends.split()
 
 
-@pytest.mark.parametrize("text", ["3-0-9", "3 lectures", "-10"])
+@pytest.mark.parametrize("text", ["3-0-9", "3 lectures", "-10", "AP"])
 def test_other_numbers_are_left_out_with_a_note(empty, folder, text):
     source = folder({"courses.csv": f"code,title,credits\nA1,Art,{text}"})
     assert f'"{text}" is neither a number nor a range' in said(empty.import_files(source).notes)

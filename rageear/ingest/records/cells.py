@@ -64,15 +64,13 @@ def boolean(text: str) -> Literal:
 def span(text: str) -> tuple[Literal, ...] | None:
     """The ends of "1 to 4 hours" or "3 or 4", the one number of "6 CFU", or nothing for "n/a".
 
-    None if it has numbers that tell no such thing, as the hours of class, lab and study in "3-0-9".
+    None for anything else, such as "AP" or the hours of class, lab and study in "3-0-9".
     """
     text = normalize("NFKC", text)
     if _NUMBER.fullmatch(text):
         return (number(text),)
     if says_nothing(text) or text.casefold().strip("().") in _VARIES:
         return ()
-    if not re.search(r"[\d*]", text):
-        return (number(text),)
     text = _ADDITION.sub("", text[:200].casefold())
     numbers = re.findall(_AMOUNT, text)
     is_breakdown = re.search(r"\d[-–—][\d.]+[-–—]\d", text) and len(set(numbers)) > 1

@@ -120,7 +120,7 @@ class ResultRecords:
 
     def _set_credits(self, record: Record, row: Row) -> None:
         ends = row.read("credits", cells.span, self._keys.report)
-        if (ends and ends[1:]) or (ends is None and re.search(r"[\d*]", row["credits"])):
+        if (ends and ends[1:]) or (ends is None and row["credits"]):
             self._keys.report.refuse(row.at("credits"), "a result earns one number of credits")
         elif ends:
             record.set(RG.earnedCredits, ends[0])
