@@ -14,6 +14,7 @@ _NUMBER = re.compile(r"\d{1,6}(?:[A-Za-z]{1,3}\d{0,2})?(?![^\W_]|[%+]|\.\d)", re
 _NO_NUMBER = re.compile(r"\d+(?:st|nd|rd|th|s|x+)$|\d+[ -]?(?:level|series)", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+(?:[._:-][^\W_]+)*")
 _DOTTED = re.compile(r"\d{1,2}\.[A-Z]?\d{2,4}[A-Z]{0,2}|(?:[A-Z]{1,8}[._-]){2,3}\d{2,6}[A-Z]{0,2}")
+_LONG_SUBJECT = re.compile(r"[A-Z]{1,5}(?:[ &][A-Z]{1,5}){1,2} ?(?=\d)")
 _RUNS = re.compile(r"\d+")
 _LOOKALIKES = str.maketrans("OoIl", "0011")
 _FEW = 50
@@ -74,6 +75,8 @@ class Codes:
     def at(self, atoms: Atoms, first: int, *, is_word: bool) -> Found | None:
         """A code with its subject. If that ``is_word`` too, as "OR" is, the code must be known."""
         known = self._known_at(atoms, first)
+        if not known and (long := self._with_long_subject(atoms, first, is_word=is_word)):
+            return long
         if is_word:
             return known if known and known.codes[0].startswith(atoms[first]) else None
         listed = self._with_subjects(atoms, first)
@@ -130,7 +133,7 @@ class Codes:
         """The known code that an unknown one is but for a slip: "BIO 1O1" or "BIOO 101"."""
         number, subject = found.number.translate(_LOOKALIKES), "".join(found.subjects[:1])
         near = [key(subject)]
-        if subject and subject not in self._subjects:
+        if subject.isalpha() and subject not in self._subjects:
             near = [own for own in self._subjects if _differ_by_a_letter(own, key(subject))]
         return next(filter(None, (self.exact(own + number) for own in near)), None)
 
@@ -146,6 +149,22 @@ class Codes:
             if not _goes_on(atoms, stop) and (text == code or not (is_loose or is_vague)):
                 subjects, number = self._parts.get(code, ((), ""))
                 return Found(stop, self._listings(subjects, number) or (code,), subjects, number)
+        return None
+
+    def _with_long_subject(self, atoms: Atoms, first: int, *, is_word: bool) -> Found | None:
+        """An unknown code such as "T BIOL 140" or "CS&SS 509", where the catalogue has such."""
+        start = atoms.starts[first]
+        if not (subject := _LONG_SUBJECT.match(atoms.text, start)):
+            return None
+        place = atoms.place_of(subject.end())
+        if not (number := _number_at(atoms, place)):
+            return None
+        typed = subject[0] + number
+        is_alike = shape(typed.replace("&", "")) in self._shapes
+        is_two = is_word and (len(atoms[first]) > 1 or self._known_at(atoms, first + 1))
+        stop = atoms.place_of(start + len(typed))
+        if is_alike and not is_two and key(subject[0]) not in self._subjects:
+            return Found(stop, (typed,), (subject[0].strip(),), number, is_known=False)
         return None
 
     def _with_subjects(self, atoms: Atoms, first: int, *, is_any: bool = False) -> Found | None:
@@ -185,7 +204,7 @@ class Codes:
 
     def _shares_a_number(self, subject: str, atoms: Atoms, stop: int) -> bool:
         """As the "ART" of "ART or HIST 101" does."""
-        other = atoms[stop + 1] if atoms[stop] == "or" else ""
+        other = atoms[stop + 1] if atoms[stop] in {"or", "ou", "o", "oder"} else ""
         is_subject = subject in self._subjects or (subject.isupper() and len(subject) == len(other))
         return (
             is_subject

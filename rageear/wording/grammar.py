@@ -63,7 +63,7 @@ class Grammar:
             ):
                 rule = _with_substitute(rule, sentence)
             elif not is_opening and (_is_prose(sentence) or self._is_about_itself(sentence)):
-                self._set_aside(sentence, is_doubtful=True)
+                self._set_aside(sentence, is_doubtful=not has(sentence, "note"))
             elif not is_opening and (_ends_in_advice(sentence) or _is_by_the_way(sentence)):
                 self._set_aside(sentence)
             elif (found := self._sentence(label, sentence)) != EVERYONE:

@@ -53,7 +53,7 @@ class Joiner:
 
     def commas(self, items: list[Item]) -> Expression:
         runs = _runs(items, COMMAS)
-        inner = (run[-1].joint if len(run) > 1 else run[0].inner for run in runs)
+        inner = map(_last_joint, runs)
         segments = [
             Item(COMMAS.get(run[0].joint, ""), self.words(run), last)
             for run, last in zip(runs, inner, strict=True)
@@ -156,6 +156,12 @@ class Joiner:
         joints = [self._usage().joint(*pair) for pair in pairwise(parts)]
         both, either = joints.count("and"), joints.count("or")
         return "and" if both > either else "or" if either > both else None
+
+
+def _last_joint(run: list[Item]) -> str:
+    """In "A and B or consent" it is the "and", which may close a list of commas before it."""
+    joints = [item.joint for item in run[1:] if codes_in(item.expression)]
+    return joints[-1] if joints else run[-1].joint if len(run) > 1 else run[0].inner
 
 
 def _runs(items: list[Item], breaks: Iterable[str]) -> list[list[Item]]:

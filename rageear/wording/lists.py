@@ -121,6 +121,10 @@ class Lists:
             elif lead or length > 1:
                 inner = COMMAS.get(own[-1].joint, own[-1].joint) if length > 1 else ""
                 items.append(Item(part.joint, self._condition(tokens), inner))
+            elif items and part.joint == "and" and _offers_a_pair(tokens):
+                pair = all_of([items[-1].expression, self._slashed(tokens[:-1])])
+                either = one_of([pair, self._inside(tokens[-1].value[1:])])
+                items[-1] = items[-1]._replace(expression=either)
             elif items and _is_a_stand_in(items[-1], part, parts):
                 either = one_of([items[-1].expression, self._condition(tokens)])
                 items[-1] = items[-1]._replace(expression=either)
@@ -145,6 +149,8 @@ class Lists:
     def _governed(self, lead: Token, parts: list[Part]) -> Expression:
         if lead.kind in _QUALIFIERS:
             return _qualified(self.read(parts), [lead])
+        if lead.kind == "either" and {part.joint for part in parts[1:]} == {"and"}:
+            return self.read(parts)  # "either A and B, or consent"
         options = self._options(parts)
         count = int(float(lead.value)) if lead.kind == "count" else 1
         if lead.kind == "both":
@@ -334,6 +340,12 @@ def _alternatives(parts: list[Part]) -> list[list[Part]]:
             runs.append([])
         runs[-1].append(part)
     return runs
+
+
+def _offers_a_pair(tokens: list[Token]) -> bool:
+    """As the end of "A and B (or C and D)" does, in place of both."""
+    inner = tokens[-1].value if tokens[1:] and tokens[-1].kind == "brackets" else []
+    return [token.kind for token in inner] == ["or", "course", "and", "course"]
 
 
 def _is_a_stand_in(before: Item, part: Part, rest: list[Part]) -> bool:

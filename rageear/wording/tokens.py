@@ -69,9 +69,11 @@ class Scanner:
                 self.doubts.append("A course seems to be missing from one of its lists.")
                 gap = atoms.starts[place]
                 self._tokens.append(Token("quoted", gap, gap, "a missing course"))
+            if before == "course" and kind == "word" and value.istitle() and atoms[stop] == ":":
+                kind = "note"  # a label of the catalogue's own, such as "Offered:"
             if kind:
                 self._tokens.append(Token(kind, atoms.starts[place], atoms.ends[stop - 1], value))
-            if kind in {"word", "in", "number", "stop"}:
+            if kind in {"word", "in", "stop"} or (kind == "number" and before != "open"):
                 self._is_near = False
             if kind == "score" or (kind == "number" and not (self._last and self._last.codes)):
                 self._last = None

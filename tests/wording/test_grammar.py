@@ -124,6 +124,11 @@ RELATIVES = {
     "BIO 101 eller BIO 102": "BIO 101 or BIO 102 !",
     "(BIO 101, 102, , or )": "BIO 101 or BIO 102 or a missing course !",
     "BIO 101 con voto minimo 24/30": "BIO 101 (grade 24 or better)",
+    "BIO 101 Offered: with BIO 102": "BIO 101 ?",
+    "BIO 1 and 101 (or BIO 102 and 103)": "(BIO 1 and BIO 101) or (BIO 102 and BIO 103)",
+    "either BIO 101 and BIO 102, or consent": "(BIO 101 and BIO 102) or consent",
+    "One of BIO 900 (2020), 901 (2021)": "BIO 900 or BIO 901 ?",
+    "BIO 1, 101 and 102 or consent": "BIO 1 and ((BIO 101 and BIO 102) or consent)",
     "BIO 101 (preferred) or BIO 102": "BIO 101 or BIO 102 ?",
 }
 
@@ -230,3 +235,8 @@ def test_a_steward_can_define_names_and_add_words():
 )
 def test_a_code_unlike_the_catalogues_counts_beside_one_that_is_like_them(text, rule):
     assert read(text, dict.fromkeys((f"ART{n}H1" for n in range(100, 200)), "")) == rule
+
+
+@pytest.mark.parametrize("code", ["T BIO 101", "E E 351", "CS&SS 509"])
+def test_an_unknown_subject_may_have_several_parts_where_known_ones_do(code):
+    assert read(f"BIO 102 or {code}", BIOLOGY | {"POL S 101": ""}) == f"BIO 102 or {code}"

@@ -1,6 +1,5 @@
 """The records of ``results.csv``."""
 
-import re
 from functools import cache
 
 from pyoxigraph import Literal
