@@ -115,6 +115,37 @@ def alberta(text):
         yield course["code"], course["title"], "".join(rule), course["units"], "", "", description
 
 
+def mcgill(text):
+    for course in json.loads(text):
+        keys = "prerequisites", "corequisites", "restrictions"
+        rule, *others = ((course[key] or {}).get("text") for key in keys)
+        yield (
+            course["code"],
+            course["title"],
+            rule,
+            course["credits"],
+            *others,
+            course["description"],
+        )
+        # The source folds a course's terms into one record, but the wording names them.
+        for part in course.get("parts") or ():
+            yield part["code"], course["title"], "", part["credits"]
+
+
+def ucdavis(text):
+    def cell(block, start, end):
+        found = re.search(rf"(?s){start}(.*?){end}", block)
+        return html.unescape(re.sub(r"<[^>]*>", "", found[1])) if found else ""
+
+    for block in text.split('<div class="courseblock">')[1:]:
+        parts = "code", "title", "hours_html"
+        code, title, units = (cell(block, f"detail-{part} [^>]*>", "</b>") for part in parts)
+        rule = cell(block, r"detail-prerequisite[^>]*><i>[^<]*</i>", "</p>")
+        excludes = cell(block, r"Credit Limitation\(s\):", "</li>")
+        about = cell(block, "Course Description:", "</p>")
+        yield code, title.lstrip("— "), rule, units.strip("()"), "", excludes, about
+
+
 CATALOGUES = {
     uiuc: ("wadefagen/datasets", "2888f361", "course-catalog/uiuc-course-catalog.csv"),
     uw_madison: (
@@ -134,6 +165,8 @@ CATALOGUES = {
     ucsd: ("bent101/ucsd-courses-scraping", "3ccaa4c5", "pages-data.json"),
     washington: ("taixuwang/uw-course-assistant-agent", "156ad4e8", "courses.json"),
     alberta: ("judxyz/uofa-course-graph", "cdabcd98", "scraper/data/data_courses.json"),
+    mcgill: ("CBC-Mcgill/McGill-Plan-Your-Degree", "06fb56e6", "data/catalogue/courses/*.json"),
+    ucdavis: ("4thharbinger/uc-davis-course-explorer", "52e86d42", "raw_catalog_xml/*.xml"),
 }
 """The repository on GitHub, the commit and the files of each."""
 

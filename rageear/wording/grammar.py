@@ -22,7 +22,8 @@ from rageear.wording.expression import (
     with_passes,
 )
 from rageear.wording.joining import JOIN, Item, Joiner
-from rageear.wording.lists import AND, EMPTY, JOINTS, OR, Lists, Part, courses_of, split
+from rageear.wording.lists import Lists
+from rageear.wording.parts import AND, EMPTY, JOINTS, OR, Part, courses_of, split
 from rageear.wording.tokens import Token, flattened, has
 
 _ASIDES = {"recommended", "not", "if", "note", "exclusion", "for"}

@@ -13,7 +13,6 @@ it, it governs what came before: "BIO 101 or concurrent enrolment".
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise, takewhile
-from typing import NamedTuple
 
 from rageear.wording.expression import (
     EVERYONE,
@@ -27,58 +26,19 @@ from rageear.wording.expression import (
     with_passes,
 )
 from rageear.wording.joining import COMMAS, JOIN, Item, Joiner
+from rageear.wording.parts import (
+    EMPTY,
+    JOINTS,
+    OR,
+    QUALIFIERS,
+    Part,
+    alternatives,
+    courses_of,
+    sides_of,
+    split,
+)
+from rageear.wording.reach import conditions, lead_of, reach
 from rageear.wording.tokens import Token, flattened, has
-
-JOINTS = {"and", "or", *COMMAS}
-EMPTY = {
-    "filler",
-    "passed",
-    "required",
-    "prerequisite",
-    "of",
-    "from",
-    "in",
-    "to",
-    "with",
-    "colon",
-    "for",
-}
-"""These say nothing by themselves."""
-_CHOICES = {"count", "either"}
-_QUALIFIERS = {"concurrent", "mark"}
-_LEADS = {*_CHOICES, *_QUALIFIERS, "both", "amount", "example"}
-OR = {"or", "comma_or"}
-AND = {"and", "comma_and"}
-
-
-class Part(NamedTuple):
-    joint: str
-    tokens: list[Token]
-
-    @property
-    def has_course(self) -> bool:
-        return has(self.tokens, "course", "named")
-
-    @property
-    def kinds(self) -> set[str]:
-        return {token.kind for token in self.tokens} - EMPTY
-
-
-def split(tokens: list[Token], joints: set[str]) -> list[Part]:
-    """Of several joints in a row, as in "A, , or B", the last counts."""
-    parts = [Part("", [])]
-    for token in tokens:
-        if token.kind not in joints:
-            parts[-1].tokens.append(token)
-        elif parts[-1].tokens:
-            parts.append(Part(token.kind, []))
-        else:
-            parts[-1] = Part(token.kind, [])
-    return [part for part in parts if part.tokens]
-
-
-def courses_of(tokens: list[Token]) -> list[Expression]:
-    return [token.value for token in flattened(tokens) if token.kind == "course"]
 
 
 class Lists:
@@ -103,8 +63,8 @@ class Lists:
     def _items(self, parts: list[Part]) -> list[Item]:
         items: list[Item] = []
         while parts:
-            part, lead = parts[0], _lead(parts)
-            length = _reach(lead, parts) if lead else _conditions(parts)
+            part, lead = parts[0], lead_of(parts)
+            length = reach(lead, parts) if lead else conditions(parts)
             own, parts = parts[:length], parts[length:]
             tokens = [token for one in own for token in one.tokens]
             if _is_preferred(tokens, parts):
@@ -147,7 +107,7 @@ class Lists:
         return tail if is_of_each and _only_qualifies(tail) else []
 
     def _governed(self, lead: Token, parts: list[Part]) -> Expression:
-        if lead.kind in _QUALIFIERS:
+        if lead.kind in QUALIFIERS:
             return _qualified(self.read(parts), [lead])
         if lead.kind == "either" and {part.joint for part in parts[1:]} == {"and"}:
             return self.read(parts)  # "either A and B, or consent"
@@ -173,14 +133,14 @@ class Lists:
                 return list(dict.fromkeys(self.read(split(c.tokens, JOINTS)) for c in clauses))
             return self._options(split(own[0].value, JOINTS))
         if len(parts) == 1:
-            found = [self.read([one]) for one in _sides(parts[0].tokens)]
+            found = [self.read([one]) for one in sides_of(parts[0].tokens)]
             return list(
                 found[0].of
                 if len(found) == 1 and isinstance(found[0], AtLeast)
                 else dict.fromkeys(found)
             )
         if any(has(part.tokens[:1], "both") for part in parts[1:]):  # "A or all of B, C"
-            return [self.read(run) for run in _alternatives(parts)]
+            return [self.read(run) for run in alternatives(parts)]
         joints = {part.joint for part in parts[1:]}
         breaks = joints & COMMAS.keys() or joints & {"or"} or joints
         commas = [place for place, part in enumerate(parts) if part.joint in COMMAS]
@@ -193,7 +153,7 @@ class Lists:
         return list(dict.fromkeys(map(self.read, options)))
 
     def _slashed(self, tokens: list[Token]) -> Expression:
-        if len(sides := _sides(tokens)) > 1:
+        if len(sides := sides_of(tokens)) > 1:
             return self._joiner.slashes([self.read([side]) for side in sides])
         return self._phrase(tokens)
 
@@ -271,77 +231,6 @@ class Lists:
             self.remarks.append(self.text_of(phrase))
 
 
-def _lead(parts: list[Part]) -> Token | None:
-    """The word, before any course of the first part, that governs courses."""
-    tokens = parts[0].tokens
-    for place, token in enumerate(tokens):
-        if has([token], "course", "named"):
-            break
-        rest = Part("", tokens[place + 1 :])
-        if token.kind not in _LEADS or (token.kind == "mark" and has(tokens[:place], "score")):
-            continue
-        if token.kind == "amount":
-            is_lead = rest.has_course and has(rest.tokens[:1], "of", "from", "in")
-            is_lead = is_lead and not has(rest.tokens, "word", "score")
-        elif token.kind in {*_CHOICES, "example"}:
-            is_lead = any(part.has_course for part in [rest, *parts[1 : _reach(token, parts)]])
-        else:
-            is_lead = rest.has_course
-        if is_lead:
-            return token
-    return None
-
-
-def _reach(lead: Token, parts: list[Part]) -> int:
-    """How many parts a lead governs. The last of them has a course."""
-    length = 1
-    while length < len(parts) and _goes_on(lead.kind, parts[:length], parts[length:]):
-        length += 1
-    while length > 1 and not parts[length - 1].has_course:
-        length -= 1
-    return length
-
-
-def _goes_on(lead: str, governed: list[Part], rest: list[Part]) -> bool:
-    """Whether the list after a lead takes in the first of ``rest``."""
-    joint, earlier = rest[0].joint, {part.joint for part in governed[1:]}
-    later = {part.joint for part in rest[1:]}
-    opening = next(
-        (t.kind for t in rest[0].tokens if t.kind in {*_LEADS, "course", "brackets"}), ""
-    )
-    if lead in _QUALIFIERS:
-        return opening not in _QUALIFIERS and (
-            joint not in {"comma_and", "comma_or"} or "comma" in earlier
-        )
-    if opening in _CHOICES or (lead == "count" and _is_whole_list(governed[0].tokens[-1])):
-        return False
-    if (
-        lead == "either"
-        and joint != "comma_and"
-        and has(_alternatives(governed)[-1][0].tokens[:1], "both")
-    ):
-        return True
-    if lead == "count" and joint in AND and not earlier and has(governed[0].tokens, "slash"):
-        return False
-    if lead == "both":
-        return joint not in OR
-    if joint not in AND:
-        return not (lead == "either" and joint == "comma" and "or" in earlier)
-    if lead == "either":  # "either A and B or C and D"
-        return joint == "and" and bool("and" in earlier or (OR & later and not OR & earlier))
-    is_last = opening == "course" and not OR & earlier and later <= {"comma_and", "comma_or"}
-    return is_last or (joint == "and" and "comma_or" in later)
-
-
-def _alternatives(parts: list[Part]) -> list[list[Part]]:
-    runs: list[list[Part]] = []
-    for part in parts:
-        if not runs or part.joint in OR:
-            runs.append([])
-        runs[-1].append(part)
-    return runs
-
-
 def _offers_a_pair(tokens: list[Token]) -> bool:
     """As the end of "A and B (or C and D)" does, in place of both."""
     inner = tokens[-1].value if tokens[1:] and tokens[-1].kind == "brackets" else []
@@ -368,59 +257,12 @@ def _is_preferred(tokens: list[Token], rest: list[Part]) -> bool:
     return is_choice and Part("", advice).kinds == {"recommended"}
 
 
-def _is_whole_list(token: Token) -> bool:
-    """As the brackets of "2 of (A, B, C)" are."""
-    is_list = token.kind == "brackets" and not has(token.value[:1], "both", *_CHOICES)
-    inner = {own.kind for own in token.value} if is_list else set()
-    return not inner.isdisjoint({"comma", "comma_or", "semicolon"}) and has([token], "course")
-
-
-def _conditions(parts: list[Part]) -> int:
-    """How many parts make one condition, as "junior or senior standing" does."""
-
-    def is_plain(part: Part) -> bool:
-        return not has(part.tokens, "course", "named", "amount", "quoted", *_QUALIFIERS)
-
-    length = 1
-    while (
-        length < len(parts)
-        and is_plain(last := parts[length - 1])
-        and is_plain(part := parts[length])
-    ):
-        is_in_a_list = any(other.joint == "comma" for other in parts[1:length])
-        is_apart = (
-            has([*last.tokens, *part.tokens], "consent") or last.tokens[-1].kind == "brackets"
-        )
-        if is_apart or (part.joint in {"comma_and", "comma_or"} and not is_in_a_list):
-            break
-        length += 1
-    return length
-
-
-def _sides(tokens: list[Token]) -> list[Part]:
-    """Split at each slash, but not that of "graduate/professional standing"."""
-    sides = [Part("", [])]
-    solid = {"course", "named", "brackets", "mark"}
-    for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
-        is_break = (
-            token.kind == "slash"
-            and before
-            and after
-            and (before.kind in solid or after.kind in {*solid, "consent"})
-        )
-        if is_break and sides[-1].tokens:
-            sides.append(Part("", []))
-        else:
-            sides[-1].tokens.append(token)
-    return sides
-
-
 def _only_qualifies(tokens: list[Token]) -> bool:
     """As "concurrent enrolment is enough" does, but not "concurrent enrolment in a laboratory"."""
     kinds = {token.kind for token in tokens}
-    others = kinds - EMPTY - {*_QUALIFIERS, "if", "or", "both", "either", "comma", "semicolon"}
+    others = kinds - EMPTY - {*QUALIFIERS, "if", "or", "both", "either", "comma", "semicolon"}
     is_about_them = others == {"word"} and "concurrent" in kinds and not kinds & {"in", "with"}
-    return bool(kinds & _QUALIFIERS) and (not others or is_about_them)
+    return bool(kinds & QUALIFIERS) and (not others or is_about_them)
 
 
 def _qualified(expression: Expression, tokens: list[Token]) -> Expression:

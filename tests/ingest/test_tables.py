@@ -202,6 +202,7 @@ def test_files_past_the_size_limit_are_refused(read, monkeypatch, tmp_path):
     [
         (cells.number, "7,50 ECTS", "7.5"),
         (cells.number, "6.0", "6"),
+        (cells.number, "2.0100000000000002", "2.01"),
         (cells.grade, "2.75E+01", "27.5"),
         (cells.grade, "２７．５", "27.5"),
         (cells.grade, "b+", "B+"),

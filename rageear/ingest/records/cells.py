@@ -13,7 +13,7 @@ from rageear.text import yes_or_no
 from rageear.wording.vocabulary import says_nothing
 
 _NUMBER = re.compile(
-    r"((?:\d{1,9}(?:[.,]\d{1,15})?|[.,]\d{1,15})(?:E[+-]0\d)?)(?: ?(?:credits?|ects|cfu|units?))?",
+    r"((?:\d{1,9}(?:[.,]\d{1,20})?|[.,]\d{1,20})(?:E[+-]0\d)?)(?: ?(?:credits?|ects|cfu|units?))?",
     re.IGNORECASE,
 )
 _LANGUAGE = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{1,8})*)")
@@ -37,7 +37,9 @@ def _decimal(text: str) -> Decimal:
         raise InputError(f'"{text[:60]}" is not {wanted}')
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", match[1]):
         raise InputError(f'the comma in "{text}" could mark thousands or decimals. Leave it out')
-    return Decimal(match[1].replace(",", "."))
+    value = Decimal(match[1].replace(",", "."))
+    # 2.0100000000000002 is how a program writes 2.01.
+    return round(value, 12) if re.search(r"\d{16}", match[1]) else value
 
 
 @lru_cache(maxsize=1024)
