@@ -11,7 +11,7 @@ from rageear.wording.phrases import Atoms, Phrases, key, tidy
 
 _PARTS = re.compile(r"(\D*[^\W\d_])([\s._:-]*)(\d.*)")
 _NUMBER = re.compile(r"\d{1,6}(?:[A-Za-z]{1,3}\d{0,2})?(?![^\W_]|[%+]|\.\d)", re.ASCII)
-_NO_NUMBER = re.compile(r"\d+(?:st|nd|rd|th|s|x+)$|\d+[ -]?(?:level|series)", re.IGNORECASE)
+_NO_NUMBER = re.compile(r"\d+(?:st|nd|rd|th|(?-i:s)|x+)$|\d+[ -]?(?:level|series)", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+(?:[._:-][^\W_]+)*")
 _DOTTED = re.compile(r"\d{1,2}\.[A-Z]?\d{2,4}[A-Z]{0,2}|(?:[A-Z]{1,8}[._-]){2,3}\d{2,6}[A-Z]{0,2}")
 _LONG_SUBJECT = re.compile(r"[A-Z]{1,5}(?:[ &][A-Z]{1,5}){1,2} ?(?=\d)")
@@ -51,7 +51,8 @@ class Codes:
                     self._subjects.setdefault(own, subject + parts[2])
                     self._numbers[own].append(parts[3])
                     self._lengths[own].add(_digits(parts[3]))
-                    self._rows[own + key(parts[3])].append(code)
+                    for number in {key(parts[3]), key(parts[3]).lstrip("0")}:
+                        self._rows[own + number].append(code)
         self._known = Phrases({**self._rows, **spelt})
         self._subject_phrases = Phrases({own: own for own in self._subjects})
         self._shapes = set(map(shape, known))
@@ -101,7 +102,7 @@ class Codes:
         if number and len(last.subjects) > 1 and self._listings(last.subjects, number):
             return self._resolved(last.subjects, number, atoms, first)
         is_letter = len(atoms[first]) <= 2 and atoms[first].isupper()
-        for start in ["", *re.findall(r"^\d+(?=[A-Z]+$)", last.number) * is_letter]:
+        for start in ["", *re.findall(r"^\d+(?=[A-Z]+\d?$)", last.number) * is_letter]:
             for subject in last.subjects:
                 if known := self._known_at(atoms, first, subject + start):
                     return known
@@ -192,6 +193,8 @@ class Codes:
             lengths = self._lengths[subjects[0]]
             is_alike = _digits(number) in lengths or _digits(number) > 2 or self.meant(found)
             return found if (is_as_spelt and is_alike) or shape(typed) in self._shapes else None
+        if len(subjects[-1]) == 1 and not any(len(own) == 1 for own in self._subjects):
+            return None  # "A 300-level course"
         if short and _digits(number) > 2 and shape(typed.upper()) in self._shapes:
             return found._replace(codes=(typed,))
         is_usual = typed.isupper() and _digits(number) > 1 and len(subjects[-1]) > 1
@@ -227,7 +230,10 @@ class Codes:
         return Found(stop, (*known, *new), subjects, number, bool(known))
 
     def _listings(self, subjects: Iterable[str], number: str) -> tuple[str, ...]:
-        rows = (self._rows.get(subject + key(number), ()) for subject in subjects)
+        plain = key(number)
+        rows = (
+            self._rows.get(s + plain) or self._rows.get(s + plain.lstrip("0"), ()) for s in subjects
+        )
         return tuple(dict.fromkeys(code for own in rows for code in own))
 
     def _alike(self, atoms: Atoms, first: int) -> Found | None:

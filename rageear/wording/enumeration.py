@@ -1,8 +1,10 @@
-"""Put brackets around each item of "(a) … or (b) …", whose marks group as brackets do."""
+"""Put in the brackets that a wording implies by its marks, or by leaving out a subject."""
 
 import re
 from collections.abc import Iterator
 
+from rageear.wording.expression import one_of
+from rageear.wording.parts import courses_of
 from rageear.wording.tokens import Token
 
 _MARK = re.compile(r"(?<![^\s:;,])\(?([a-h1-9]|i{1,3}|iv)\)", re.IGNORECASE)
@@ -11,6 +13,7 @@ _JOINTS = {"and", "or", "comma", "slash", "semicolon"}
 
 
 def enumerated(tokens: list[Token], text: str) -> list[Token]:
+    """Each item of "(a) … or (b) …" is one."""
     for marks in reversed(list(_series(text))):
         inside = [t for t in tokens if t.start >= marks[0].start()]
         done = tokens[: len(tokens) - len(inside)]
@@ -28,6 +31,20 @@ def enumerated(tokens: list[Token], text: str) -> list[Token]:
             done += joints
             inside = inside[length:]
         tokens = done + inside
+    return tokens
+
+
+def by_subject(tokens: list[Token], text: str) -> list[Token]:
+    """In "BIO 101, 102 or 103, ZOO 900", the first three are one choice."""
+    signs = {"comma": ",", "or": "|", "and": "&"}
+    kinds = "".join(
+        signs.get(t.kind, "x") if t.kind != "course" else "n" if text[t.start].isdigit() else "C"
+        for t in tokens
+    )
+    for run in reversed(list(re.finditer(r"(?:^|(?<=[,&]))C(?:,n)+,?\|n(?=,C)", kinds))):
+        first, *inner = tokens[run.start() : run.end()]
+        choice = Token("course", first.start, inner[-1].end, one_of(courses_of([first, *inner])))
+        tokens = [*tokens[: run.start()], choice, *tokens[run.end() :]]
     return tokens
 
 

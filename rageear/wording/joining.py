@@ -5,6 +5,7 @@ Where that leaves several readings, the catalogue's usage decides. If it cannot,
 lets in every student whom any reading does is taken, and the doubt is recorded.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -46,6 +47,8 @@ class Joiner:
         named = [codes for part in parts if (codes := codes_in(part))]
         if len(named) < len(parts) or len(parts) == 1:
             return one_of(parts)
+        if len(named) == 2 and _are_halves(named[0][0], named[1][0]):
+            return all_of(parts)
         # "BIO 101/101L" may be a course with its laboratory.
         is_pair = len(named) == 2 and named[1][0].startswith(named[0][0])
         usage = self._usage()
@@ -62,6 +65,8 @@ class Joiner:
 
     def semicolons(self, items: list[Item]) -> Expression:
         """The joint of an item is "and", "or" or, after a bare semicolon, empty."""
+        for run in _runs(items, JOIN) if all(item.joint != "or" for item in items) else ():
+            self.record("and", [item.expression for item in run])
         return self._signs(items, self._semicolon)
 
     def words(self, items: list[Item]) -> Expression:
@@ -156,6 +161,11 @@ class Joiner:
         joints = [self._usage().joint(*pair) for pair in pairwise(parts)]
         both, either = joints.count("and"), joints.count("or")
         return "and" if both > either else "or" if either > both else None
+
+
+def _are_halves(first: str, second: str) -> bool:
+    """As "BIO 101D1" and "BIO 101D2" are of one course."""
+    return bool(re.search(r"\d[A-Z]1$", first)) and second == first[:-1] + "2"
 
 
 def _last_joint(run: list[Item]) -> str:

@@ -63,7 +63,7 @@ def courses_of(tokens: list[Token]) -> list[Expression]:
 def alternatives(parts: list[Part]) -> list[list[Part]]:
     runs: list[list[Part]] = []
     for part in parts:
-        if not runs or part.joint in OR:
+        if not runs or part.joint in OR or has(part.tokens[:1], "both"):
             runs.append([])
         runs[-1].append(part)
     return runs

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from rageear.errors import LimitError
 from rageear.wording.codes import Codes
-from rageear.wording.enumeration import enumerated
+from rageear.wording.enumeration import by_subject, enumerated
 from rageear.wording.expression import EVERYONE, Expression, Remark
 from rageear.wording.grammar import Grammar
 from rageear.wording.joining import Joiner
@@ -82,7 +82,7 @@ class Reader:
         if (text, subjects) not in self._scanned:
             scanner = Scanner(text, self._lexicon, subjects)
             tokens = self._titles.absorb(scanner.scan(), scanner.atoms)
-            self._scanned[text, subjects] = scanner, enumerated(tokens, text)
+            self._scanned[text, subjects] = scanner, by_subject(enumerated(tokens, text), text)
         return self._scanned[text, subjects]
 
     @cached_property

@@ -205,6 +205,7 @@ class Scanner:
         if before in {"course", "close"} or not atoms[place + 1].isascii():
             return True
         is_initial = len(atoms[place - 1]) == 1 and (before == "word" or atoms.is_glued(place + 1))
+        is_initial |= atoms[place - 2] == "." and atoms.is_glued(place - 1)  # B.Sc.
         return not (is_initial or atoms[place + 1].islower() or atoms[place + 1] in {",", ")"})
 
 
@@ -265,6 +266,7 @@ _PATTERNS = (
         _value("count", "numeral", "number"),
     ),
     ("comma (and |including )|including ", _value("comma_and")),
+    ("(comma )?or recommended (?=course )", _value("or")),
     ("comma or ", _value("comma_or")),
 )
 _COMPOUNDS = [(re.compile(rf"\b(?:{pattern})"), make) for pattern, make in _PATTERNS]

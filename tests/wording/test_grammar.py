@@ -129,6 +129,13 @@ RELATIVES = {
     "either BIO 101 and BIO 102, or consent": "(BIO 101 and BIO 102) or consent",
     "One of BIO 900 (2020), 901 (2021)": "BIO 900 or BIO 901 ?",
     "BIO 1, 101 and 102 or consent": "BIO 1 and ((BIO 101 and BIO 102) or consent)",
+    "BIO 101 or preferably BIO 102": "BIO 101 or BIO 102",
+    "BIO 001 or BIO 0101": "BIO 1 or BIO 101",
+    "BIO 101 or BIO 101S": "BIO 101 or BIO 101S",
+    "BIO 101, 102 or 103, BIO 1": "BIO 1 and (BIO 101 or BIO 102 or BIO 103)",
+    "A 300- or 400-level course": "?",
+    "either BIO 1, both BIO 101 and 102, or BIO 103": "BIO 1 or (BIO 101 and BIO 102) or BIO 103",
+    "for B.Sc. Nursing students: BIO 101": "? !",
     "BIO 101 (preferred) or BIO 102": "BIO 101 or BIO 102 ?",
 }
 
@@ -240,3 +247,8 @@ def test_a_code_unlike_the_catalogues_counts_beside_one_that_is_like_them(text, 
 @pytest.mark.parametrize("code", ["T BIO 101", "E E 351", "CS&SS 509"])
 def test_an_unknown_subject_may_have_several_parts_where_known_ones_do(code):
     assert read(f"BIO 102 or {code}", BIOLOGY | {"POL S 101": ""}) == f"BIO 102 or {code}"
+
+
+def test_the_two_halves_of_a_course_are_both_needed():
+    titles = dict.fromkeys(["ART 215D1", "ART 215D2", "ART 216"], "")
+    assert read("ART 215D1/D2 or 216", titles) == "(ART 215D1 and ART 215D2) or ART 216"
