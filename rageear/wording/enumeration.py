@@ -28,7 +28,7 @@ def enumerated(tokens: list[Token], text: str) -> list[Token]:
             if item:
                 start, end = mark.start(), item[-1].end
                 done += [Token("open", start, start), *item, Token("close", end, end)]
-            done += joints
+            done += joints or ([Token("comma", later.start(), later.start())] if later else [])
             inside = inside[length:]
         tokens = done + inside
     return tokens

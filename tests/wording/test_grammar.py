@@ -136,6 +136,7 @@ RELATIVES = {
     "A 300- or 400-level course": "?",
     "either BIO 1, both BIO 101 and 102, or BIO 103": "BIO 1 or (BIO 101 and BIO 102) or BIO 103",
     "for B.Sc. Nursing students: BIO 101": "? !",
+    "All of (a) one of BIO 1, BIO 101 (b) BIO 102": "(BIO 1 or BIO 101) and BIO 102",
     "BIO 101 (preferred) or BIO 102": "BIO 101 or BIO 102 ?",
 }
 
