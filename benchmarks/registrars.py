@@ -27,6 +27,11 @@ def _records(records, *keys):
     return [[record.get(key) for key in keys] for record in records]
 
 
+def _between(markup, start, end):
+    found = re.search(rf"(?s){start}(.*?){end}", markup)
+    return html.unescape(re.sub(r"<[^>]*>", "", found[1])) if found else ""
+
+
 def uiuc(text):
     columns = "Subject", "Number", "Name", "Description", "Credit Hours"
     for subject, number, name, description, hours in _table(text, *columns):
@@ -133,17 +138,32 @@ def mcgill(text):
 
 
 def ucdavis(text):
-    def cell(block, start, end):
-        found = re.search(rf"(?s){start}(.*?){end}", block)
-        return html.unescape(re.sub(r"<[^>]*>", "", found[1])) if found else ""
-
     for block in text.split('<div class="courseblock">')[1:]:
         parts = "code", "title", "hours_html"
-        code, title, units = (cell(block, f"detail-{part} [^>]*>", "</b>") for part in parts)
-        rule = cell(block, r"detail-prerequisite[^>]*><i>[^<]*</i>", "</p>")
-        excludes = cell(block, r"Credit Limitation\(s\):", "</li>")
-        about = cell(block, "Course Description:", "</p>")
+        code, title, units = (_between(block, f"detail-{part} [^>]*>", "</b>") for part in parts)
+        rule = _between(block, r"detail-prerequisite[^>]*><i>[^<]*</i>", "</p>")
+        excludes = _between(block, r"Credit Limitation\(s\):", "</li>")
+        about = _between(block, "Course Description:", "</p>")
         yield code, title.lstrip("— "), rule, units.strip("()"), "", excludes, about
+
+
+def sfu(text):
+    keys = "dept", "number", "title", "prerequisites", "units", "corequisites", "", "description"
+    return [(f"{subject} {n}", *rest) for subject, n, *rest in _records(json.loads(text), *keys)]
+
+
+def unc(text):
+    for block in text.split('<div class="courseblock">')[1:]:
+        head = _between(block, "courseblocktitle[^>]*>", "</p>")
+        code, title, credits = re.match(r"(?s)(.*?)\.\s+(.*)\s\s(.*?) Credits?", head).groups()
+        rule = _between(block, "<strong>Requisites:", "<br/>")
+        about = _between(block, 'courseblockdesc">', "(?:<br/><strong>|</p>)")
+        yield code, title.removesuffix("."), rule, credits, "", "", about
+
+
+def ucr(text):
+    keys = "code", "title", "prereq_text", "units", "", "", "description"
+    return _records(json.loads(text)["courses"], *keys)
 
 
 CATALOGUES = {
@@ -167,13 +187,16 @@ CATALOGUES = {
     alberta: ("judxyz/uofa-course-graph", "cdabcd98", "scraper/data/data_courses.json"),
     mcgill: ("CBC-Mcgill/McGill-Plan-Your-Degree", "06fb56e6", "data/catalogue/courses/*.json"),
     ucdavis: ("4thharbinger/uc-davis-course-explorer", "52e86d42", "raw_catalog_xml/*.xml"),
+    sfu: ("brianrahadi/sfucourses-api", "5033eb3c", "internal/store/json/outlines.json"),
+    unc: ("AidanWZ/Comp426FinalProject", "1fa7e2e1", "class-files/html/depts/*.html"),
+    ucr: ("andrew-hanzhou-li/ucsb-prereq-map", "6ca072f9", "data/ucr/raw_courses.json"),
 }
 """The repository on GitHub, the commit and the files of each."""
 
 
-def _texts(clone, commit, pattern):
+def _texts(clone, commit, pattern, encoding):
     def git(*arguments):
-        return subprocess.check_output(["git", "-C", clone, *arguments], encoding="utf-8-sig")
+        return subprocess.check_output(["git", "-C", clone, *arguments], encoding=encoding)
 
     paths = git("ls-tree", "-r", "--name-only", commit).splitlines()
     return [git("show", f"{commit}:{path}") for path in paths if fnmatch(path, pattern)]
@@ -182,7 +205,8 @@ def _texts(clone, commit, pattern):
 def main(clones, out):
     for read, (_, commit, pattern) in CATALOGUES.items():
         name, rows = read.__name__.replace("_", "-"), {}
-        for text in _texts(clones / name, commit, pattern):
+        encoding = "cp1252" if read is unc else "utf-8-sig"
+        for text in _texts(clones / name, commit, pattern, encoding):
             for row in read(text):
                 cells = ["" if cell is None else " ".join(str(cell).split()) for cell in row]
                 rows.setdefault(cells[0], dict(zip(COLUMNS, cells, strict=False)))

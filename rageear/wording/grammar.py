@@ -15,9 +15,11 @@ from itertools import takewhile
 from rageear.wording.expression import (
     EVERYONE,
     Expression,
+    Pass,
     Remark,
     all_of,
     codes_in,
+    leaves,
     one_of,
     with_passes,
 )
@@ -109,7 +111,12 @@ class Grammar:
         for place in range(len(parts)):
             if aside := _aside(parts, place):
                 return self._with_aside(parts, place, aside)
-        return self._lists.read(parts)
+        rule = self._lists.read(parts)
+        passes = [leaf for leaf in leaves(rule) if isinstance(leaf, Pass)]
+        if passes and _speaks_of_concurrency(parts) and not any(p.concurrent for p in passes):
+            self._joiner.doubts.append("It is unclear what may be taken at the same time.")
+            return with_passes(rule, lambda one: replace(one, concurrent=True))
+        return rule
 
     def _with_aside(self, parts: list[Part], place: int, word: Token) -> Expression:
         """Before its courses, the word bears on all that follows. After them, on all before too."""
@@ -183,7 +190,7 @@ class Grammar:
     def _relaxes(self, tokens: list[Token]) -> bool:
         """Whether this is "A may be taken concurrently", of courses that the rule has named."""
         kinds = {token.kind for token in tokens}
-        named = codes_in(all_of(courses_of(tokens)))
+        named = [code for code in codes_in(all_of(courses_of(tokens))) if code != self._own]
         is_bare = not named and kinds - EMPTY <= {"concurrent", "if", "either", "both"}
         is_allowed = "if" in kinds or is_bare or has(tokens, "word")
         is_of_named = is_bare or (named and set(named) <= set(self._named))
@@ -293,6 +300,14 @@ def _is_prose(tokens: list[Token]) -> bool:
 def _ends_in_advice(tokens: list[Token]) -> bool:
     """As the second sentence of "A is required. B; C are recommended" does."""
     return tokens[-1].kind == "recommended" and not has(tokens, "required")
+
+
+def _speaks_of_concurrency(parts: list[Part]) -> bool:
+    """But not of something else, as "concurrent enrolment in a laboratory" does."""
+    return any(
+        "concurrent" in part.kinds and (part.has_course or "word" not in part.kinds)
+        for part in parts
+    )
 
 
 def _with_substitute(rule: Expression, tokens: list[Token]) -> Expression:

@@ -56,6 +56,13 @@ class Joiner:
 
     def commas(self, items: list[Item]) -> Expression:
         runs = _runs(items, COMMAS)
+        if _may_be_pairs(items):
+            self.doubts.append('Either its commas or its "or" could bind more tightly.')
+            readings = [(all_of, one_of, runs), (one_of, all_of, _runs(items, ["or"]))]
+            return one_of(
+                outer(inner(item.expression for item in run) for run in own)
+                for outer, inner, own in readings
+            )
         inner = map(_last_joint, runs)
         segments = [
             Item(COMMAS.get(run[0].joint, ""), self.words(run), last)
@@ -161,6 +168,18 @@ class Joiner:
         joints = [self._usage().joint(*pair) for pair in pairwise(parts)]
         both, either = joints.count("and"), joints.count("or")
         return "and" if both > either else "or" if either > both else None
+
+
+def _may_be_pairs(items: list[Item]) -> bool:
+    """Such as "BIO 1, BIO 1L or BIO 2, BIO 2L", with all courses in one subject."""
+    joints = "".join(f"{item.joint} " for item in items[1:])
+    codes = [codes_in(item.expression) for item in items]
+    subjects = {re.split(r"\d", own[0])[0] if len(own) == 1 else None for own in codes}
+    return (
+        len(subjects) == 1
+        and None not in subjects
+        and bool(re.fullmatch("(comma or )+comma ", joints))
+    )
 
 
 def _are_halves(first: str, second: str) -> bool:

@@ -250,6 +250,8 @@ _PATTERNS = (
     ),
     # "Recommended preparation:", "Equivalent courses:"
     (f"({_LABEL}|(?<!or )consent )({_LABEL}|filler |slash )*colon ", _label),
+    # "Prerequisite, A; corequisite, B"
+    ("(^|(?<=semicolon )|(?<=stop ))(prerequisite |concurrent )comma ", _label),
     # "at least 60 earned credits"
     ("(minimum (of )?)?number (better )?(filler )?credits ", _value("amount", "number")),
     # "a minimum grade of C", "C or better", "at least 60%", "(B+)", "with a C", "C in"

@@ -63,3 +63,13 @@ def test_a_new_version_is_validated_anew():
         for n, version in enumerate("aab")
     ]
     assert found == [0, 0, 2]
+
+
+def test_it_lists_the_rules_in_doubt(visit, university, folder, monkeypatch):
+    table = "code,title,prerequisites\nEN210,Climate,CS101 and MA110 or <ST120>"
+    university.import_files(folder({"courses.csv": table}))
+    snapshot = university.snapshot()
+    monkeypatch.setattr(health.context, "read", lambda job: job(snapshot))
+    code, wording = texts(visit("/data-health"), "td")[:2]
+    assert code == "EN210"
+    assert wording.startswith('CS101 and MA110 or <ST120>It mixes "and" with "or"')

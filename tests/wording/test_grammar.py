@@ -137,6 +137,8 @@ RELATIVES = {
     "either BIO 1, both BIO 101 and 102, or BIO 103": "BIO 1 or (BIO 101 and BIO 102) or BIO 103",
     "for B.Sc. Nursing students: BIO 101": "? !",
     "All of (a) one of BIO 1, BIO 101 (b) BIO 102": "(BIO 1 or BIO 101) and BIO 102",
+    "Prerequisite, BIO 1; pre- or corequisite, BIO 101": "BIO 1 +BIO 101",
+    "BIO 1 and one course above BIO 101": "BIO 1 ?",
     "BIO 101 (preferred) or BIO 102": "BIO 101 or BIO 102 ?",
 }
 
@@ -253,3 +255,16 @@ def test_an_unknown_subject_may_have_several_parts_where_known_ones_do(code):
 def test_the_two_halves_of_a_course_are_both_needed():
     titles = dict.fromkeys(["ART 215D1", "ART 215D2", "ART 216"], "")
     assert read("ART 215D1/D2 or 216", titles) == "(ART 215D1 and ART 215D2) or ART 216"
+
+
+def test_commas_that_may_make_pairs_let_in_either_reading():
+    reading = Reader(BIOLOGY).read("BIO 1, BIO 101 or BIO 102, BIO 103")
+    groups = [
+        {option.code for option in group.options} for group in normal_form(reading.rule).groups
+    ]
+
+    def admits(*numbers):
+        return all(group & {f"BIO {n}" for n in numbers} for group in groups)
+
+    assert reading.doubts
+    assert (admits(1, 101), admits(102, 103), admits(1, 103)) == (True, True, False)
