@@ -76,7 +76,8 @@ class Grammar:
     def _is_about_itself(self, tokens: list[Token]) -> bool:
         """As "You can count A or this course" is. One with "not" may be an exclusion."""
         named = codes_in(all_of(courses_of(tokens)))
-        return self._own in named and not has(tokens, "not", "exclusion", "concurrent")
+        kinds = {token.kind for token in tokens}
+        return self._own in named and kinds.isdisjoint({"not", "exclusion", "concurrent"})
 
     def _sentence(self, label: Token, tokens: list[Token]) -> Expression:
         if label.value in {"recommended", "note"}:

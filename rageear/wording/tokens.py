@@ -6,6 +6,7 @@ A word's kind is its role in ``words/``. Brackets and all that they hold are one
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Any
 
 from rageear.errors import LimitError
@@ -90,6 +91,9 @@ class Scanner:
         if named := self._lexicon.names.longest(atoms, place):
             return named[0], "named", named[1]
         stop, role = longest_word(self._roles, atoms, place)
+        if not role and len(text) > 8 and atoms[stop] == ":":  # a misspelt label
+            near = get_close_matches(atoms.keys[place], self._roles.entries, 1, 0.9)
+            role = self._roles.entries[near[0]] if near else ""
         is_word = role in {"and", "or", "minimum", "score"} or bool(role and not text.isupper())
         codes = self._lexicon.codes
         if text.isupper() and (opening := codes.subject_at(atoms, place)):

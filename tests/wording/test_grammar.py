@@ -139,6 +139,7 @@ RELATIVES = {
     "All of (a) one of BIO 1, BIO 101 (b) BIO 102": "(BIO 1 or BIO 101) and BIO 102",
     "Prerequisite, BIO 1; pre- or corequisite, BIO 101": "BIO 1 +BIO 101",
     "BIO 1 and one course above BIO 101": "BIO 1 ?",
+    "BIO 1. Corequsite: BIO 101": "BIO 1 +BIO 101",
     "BIO 101 (preferred) or BIO 102": "BIO 101 or BIO 102 ?",
 }
 
