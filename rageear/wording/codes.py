@@ -51,7 +51,8 @@ class Codes:
                     self._subjects.setdefault(own, subject + parts[2])
                     self._numbers[own].append(parts[3])
                     self._lengths[own].add(_digits(parts[3]))
-                    for number in {key(parts[3]), key(parts[3]).lstrip("0")}:
+                    is_padded = len(own) > 1 and _digits(parts[3]) <= 4  # MAT 021 is also MAT 21
+                    for number in {key(parts[3]), key(parts[3]).lstrip("0" * is_padded)}:
                         self._rows[own + number].append(code)
         self._known = Phrases({**self._rows, **spelt})
         self._subject_phrases = Phrases({own: own for own in self._subjects})

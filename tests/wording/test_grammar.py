@@ -269,3 +269,7 @@ def test_commas_that_may_make_pairs_let_in_either_reading():
 
     assert reading.doubts
     assert (admits(1, 101), admits(102, 103), admits(1, 103)) == (True, True, False)
+
+
+def test_a_language_level_is_not_a_serial_number_without_its_zeros():
+    assert read("Level A2", {"A000002": ""}) == "?"
