@@ -166,7 +166,7 @@ def fit_clues(by_store, weights, kind, ignored=()):
                 rows.append((clues, taught, weight * VIEW_WEIGHTS.get(case.view, 1)))
                 own += [clues] * (case.view == "whole" and case.real)
         thresholds = thresholds or own
-    model = LogisticRegression(C=5, solver="newton-cholesky").fit(
+    model = LogisticRegression(alpha=0.2, solver="newton-cholesky").fit(
         *map(np.array, zip(*rows, strict=True))
     )
     fitted = dict(zip(used, rounded(model.coef_[0]), strict=True))

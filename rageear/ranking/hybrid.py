@@ -35,9 +35,9 @@ class Signals(NamedTuple):
 class Weights(NamedTuple):
     """Of the signals, for courses with transcripts and for those without."""
 
-    recorded: tuple[float, ...] = (0.61, 0.31, 0.86, 0.01, 0.48)
-    unrecorded: tuple[float, ...] = (0, 0, 5.54, 0.62, 0)
-    between: tuple[float, ...] = (0.66, 0.61, -0.87)
+    recorded: tuple[float, ...] = (0.61, 0.3, 0.86, 0.01, 0.48)
+    unrecorded: tuple[float, ...] = (0, 0, 5.54, 0.6, 0)
+    between: tuple[float, ...] = (0.65, 0.61, -0.8)
     """How far each of the two kinds moves with the judgement of its best course, and the head
     start of the first kind."""
 

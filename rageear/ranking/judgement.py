@@ -49,20 +49,20 @@ WORD_CLUES = ("lessons", "rare_words", "entry", "heading")
 
 
 WEIGHTS = {
-    "passage": (4.02, 0, 4.7, 0),
-    "passages": (0.19, 0, 0.45, 0),
-    "description": (2.09, 1.38, 3.32, 1.77),
-    "description_lead": (0, 4.86, 0, 5.78),
-    "lessons": (3.84, 0, 0, 0),
-    "rare_words": (2.21, 0, 0, 0),
-    "entry": (0, 3.36, 0, 0),
-    "heading": (2.51, 0, 0, 0),
-    "specific": (8.03, 4.09, 9.57, 4.71),
-    "elsewhere": (-2.59, -1.65, -2.06, -1.3),
+    "passage": (4.01, 0, 4.73, 0),
+    "passages": (0.18, 0, 0.45, 0),
+    "description": (2.03, 1.31, 3.29, 1.72),
+    "description_lead": (0, 4.95, 0, 5.86),
+    "lessons": (4.09, 0, 0, 0),
+    "rare_words": (2.26, 0, 0, 0),
+    "entry": (0, 3.39, 0, 0),
+    "heading": (2.66, 0, 0, 0),
+    "specific": (8.2, 4.11, 9.64, 4.67),
+    "elsewhere": (-2.6, -1.65, -2.08, -1.29),
     "terms": (0, 0.8, 0, 0.53),
-    "courses": (0, -0.54, 0, -0.59),
-    "chunks": (-0.58, 0, -0.32, 0),
-    "constant": (-1.81, -0.35, -3.3, -0.3),
+    "courses": (0, -0.55, 0, -0.59),
+    "chunks": (-0.59, 0, -0.32, 0),
+    "constant": (-1.81, -0.26, -3.37, -0.4),
 }
 """Of each clue: for a course with transcripts, for one without, and the same two in another
 language than the question. With these, log-odds above 0 are good."""
