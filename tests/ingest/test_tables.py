@@ -181,7 +181,7 @@ def test_mere_formatting_in_the_far_corner_is_harmless(read):
 
 @pytest.mark.parametrize("data", [b"", CSV.encode(), TWINS["book.xlsx"][:900]], ids=len)
 def test_a_damaged_workbook_is_refused(read, data):
-    with pytest.raises(InputError, match="this workbook cannot be read"):
+    with pytest.raises(InputError, match="this workbook cannot be read" if data else "it is empty"):
         read(data, "courses.xlsx")
 
 
