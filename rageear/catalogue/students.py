@@ -99,10 +99,10 @@ def _result(dataset: Dataset, courses: Courses, row: Row) -> Result:
 
     def course(node: Node) -> Course:
         """One that only results name is private, and has no page."""
-        code, title = (
-            preferred(dataset.objects(node, p, private=True)) for p in (RG.code, RDFS.label)
-        )
-        return courses.all.get(node) or Course(code, title, external=True)
+        if known := courses.all.get(node):
+            return known
+        code, title = (dataset.objects(node, p, private=True) for p in (RG.code, RDFS.label))
+        return Course(preferred(code), preferred(title), external=True)
 
     return Result(
         course=course(stated(RG.resultCourse)[0]),

@@ -25,7 +25,7 @@ from rageear.wording.expression import (
 )
 from rageear.wording.joining import JOIN, Item, Joiner
 from rageear.wording.lists import Lists
-from rageear.wording.parts import AND, EMPTY, JOINTS, OR, Part, courses_of, split
+from rageear.wording.parts import AND, EMPTY, JOINTS, OR, Part, codes_of, courses_of, split
 from rageear.wording.tokens import Token, flattened, has
 
 _ASIDES = {"recommended", "not", "if", "note", "exclusion", "for"}
@@ -75,7 +75,7 @@ class Grammar:
 
     def _is_about_itself(self, tokens: list[Token]) -> bool:
         """As "You can count A or this course" is. One with "not" may be an exclusion."""
-        named = codes_in(all_of(courses_of(tokens)))
+        named = codes_of(tokens)
         kinds = {token.kind for token in tokens}
         return self._own in named and kinds.isdisjoint({"not", "exclusion", "concurrent"})
 
@@ -191,7 +191,7 @@ class Grammar:
     def _relaxes(self, tokens: list[Token]) -> bool:
         """Whether this is "A may be taken concurrently", of courses that the rule has named."""
         kinds = {token.kind for token in tokens}
-        named = [code for code in codes_in(all_of(courses_of(tokens))) if code != self._own]
+        named = [code for code in codes_of(tokens) if code != self._own]
         is_bare = not named and kinds - EMPTY <= {"concurrent", "if", "either", "both"}
         is_allowed = "if" in kinds or is_bare or has(tokens, "word")
         is_of_named = is_bare or (named and set(named) <= set(self._named))
@@ -314,7 +314,7 @@ def _speaks_of_concurrency(parts: list[Part]) -> bool:
 def _with_substitute(rule: Expression, tokens: list[Token]) -> Expression:
     """For "B may be substituted for A". Without "for A", B stands in for any course."""
     place = next((n for n, token in enumerate(tokens) if token.kind == "instead"), len(tokens))
-    others, replaced = courses_of(tokens[:place]), codes_in(all_of(courses_of(tokens[place:])))
+    others, replaced = courses_of(tokens[:place]), codes_of(tokens[place:])
     return with_passes(
         rule, lambda one: one_of([one, *others]) if one.code in replaced or not replaced else one
     )

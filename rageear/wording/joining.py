@@ -58,11 +58,7 @@ class Joiner:
         runs = _runs(items, COMMAS)
         if _may_be_pairs(items):
             self.doubts.append('Either its commas or its "or" could bind more tightly.')
-            readings = [(all_of, one_of, runs), (one_of, all_of, _runs(items, ["or"]))]
-            return one_of(
-                outer(inner(item.expression for item in run) for run in own)
-                for outer, inner, own in readings
-            )
+            return one_of([_all_of_choices(items, COMMAS), _one_of_sets(items)])
         inner = map(_last_joint, runs)
         segments = [
             Item(COMMAS.get(run[0].joint, ""), self.words(run), last)
@@ -91,8 +87,7 @@ class Joiner:
 
     def _mixed(self, items: list[Item]) -> Expression:
         """Whoever meets "A and (B or C)" also meets "(A and B) or C"."""
-        strict = all_of(one_of(item.expression for item in run) for run in _runs(items, ["and"]))
-        lenient = one_of(all_of(item.expression for item in run) for run in _runs(items, ["or"]))
+        strict, lenient = _all_of_choices(items, ["and"]), _one_of_sets(items)
         if _demands(strict) == _demands(lenient):
             return strict
         joints = [
@@ -101,8 +96,9 @@ class Joiner:
             if codes_in(left.expression) and codes_in(right.expression)
         ]
         elsewhere = [usual for joint, usual in joints if joint == "or"]
-        votes = elsewhere.count("or") + 0.25 * ("and" not in elsewhere)
-        if "or" in elsewhere and 2 * votes > len(elsewhere) and ("and", "or") not in joints:
+        lead = 2 * elsewhere.count("or") - len(elsewhere)
+        is_undisputed = lead == 0 and "or" in elsewhere and "and" not in elsewhere
+        if (lead > 0 or is_undisputed) and ("and", "or") not in joints:
             return strict
         self.doubts.append(
             'It mixes "and" with "or", and has no brackets to say which comes first.'
@@ -168,6 +164,16 @@ class Joiner:
         joints = [self._usage().joint(*pair) for pair in pairwise(parts)]
         both, either = joints.count("and"), joints.count("or")
         return "and" if both > either else "or" if either > both else None
+
+
+def _all_of_choices(items: list[Item], breaks: Iterable[str]) -> Expression:
+    """The reading in which "or" binds more tightly than the joints in ``breaks``."""
+    return all_of(one_of(item.expression for item in run) for run in _runs(items, breaks))
+
+
+def _one_of_sets(items: list[Item]) -> Expression:
+    """The reading in which "or" binds least tightly."""
+    return one_of(all_of(item.expression for item in run) for run in _runs(items, ["or"]))
 
 
 def _may_be_pairs(items: list[Item]) -> bool:

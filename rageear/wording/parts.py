@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from rageear.wording.expression import (
-    Expression,
-)
+from rageear.wording.expression import Expression, all_of, codes_in
 from rageear.wording.joining import COMMAS
 from rageear.wording.tokens import Token, flattened, has
 
@@ -58,6 +56,10 @@ def split(tokens: list[Token], joints: set[str]) -> list[Part]:
 
 def courses_of(tokens: list[Token]) -> list[Expression]:
     return [token.value for token in flattened(tokens) if token.kind == "course"]
+
+
+def codes_of(tokens: list[Token]) -> list[str]:
+    return codes_in(all_of(courses_of(tokens)))
 
 
 def alternatives(parts: list[Part]) -> list[list[Part]]:
