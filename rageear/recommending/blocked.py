@@ -23,13 +23,8 @@ class Obstacles:
         self._constraints = constraints
         self._rules = rules_of(snapshot)
 
-    def of(self, course: Node) -> list[Row]:
-        """The obstacles of a course that does not meet the other constraints."""
-        rows = about_student(self._snapshot, self._constraints, "obstacles")
-        return [row for row in rows if row[0] == course]
-
     def reasons(self, obstacles: list[Row]) -> list[str]:
-        """``obstacles`` are a course's rows of ``open-and-blocked.rq``."""
+        """``obstacles`` are a course's rows of ``obstacles.rq``."""
         rules, unmet = self._rules, defaultdict[Node, list[Requirement]](list)
         found = []
         for row in obstacles:

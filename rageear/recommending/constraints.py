@@ -35,6 +35,7 @@ class Constraints:
     filters: list[Filter]
     fields: dict[Field, str]
     """The part of the pattern that each of their fields has."""
+    keeps_to_plan: bool
 
     @classmethod
     def of(cls, catalogue: Catalogue, request: Request) -> Constraints:
@@ -43,12 +44,12 @@ class Constraints:
         fields = _fragments(catalogue, filters)
         lines = [library.group("on-offer"), *fields.values()]
         person = _person(catalogue, request) if request.is_personal else {}
-        if request.student is not None and not request.outside_plan:
+        if keeps_to_plan := request.student is not None and not request.outside_plan:
             lines.append(library.group("in-plan", student=person["student"]))
         if person:
             lines.append(f"MINUS {library.group('used-up', **person)}")
         unstated = {filter.field.name: catalogue.facet(filter.field).unstated for filter in filters}
-        return cls("\n".join(lines), person, unstated, list(filters), fields)
+        return cls("\n".join(lines), person, unstated, list(filters), fields, keeps_to_plan)
 
 
 def filter_named(filters: Collection[Filter], name: str) -> Filter | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from rageear import settings
@@ -12,7 +13,7 @@ from rageear.rdf.vocabulary import RG, Node, node_named
 from rageear.recommending.answer import Answer, LeftOut, Options
 from rageear.recommending.constraints import Constraints
 from rageear.recommending.request import Request
-from rageear.recommending.scope import about_student, filtered_scope
+from rageear.recommending.scope import Blocks, about_student, filtered_scope, obstacles_of
 from rageear.retrieval.search import Search
 from rageear.snapshot import Snapshot
 from rageear.store.dataset import Row
@@ -28,7 +29,7 @@ def add_missed(
     search: Search,
     request: Request,
     constraints: Constraints,
-    obstacles: dict[Node, list[Row]],
+    obstacles: Blocks,
 ) -> None:
     """Fill in the answer's ``blocked`` and ``left_out``. ``obstacles`` are those of each course."""
     exclusions, rules = _Exclusions(snapshot, request, constraints), None
@@ -37,7 +38,9 @@ def add_missed(
 
         rules = Obstacles(snapshot, constraints)
         rules.note_trusted_grades(answer)
-    for place, node in _missed(search, exclusions.courses):
+    missed = list(_missed(search, exclusions.courses))
+    others = cache(partial(obstacles_of, snapshot, constraints, {node for _, node in missed}))
+    for place, node in missed:
         rows = obstacles.get(node, [])
         if rules and rows and not any(map(_is_exclusion, rows)):
             if len(answer.blocked) < request.top:
@@ -46,7 +49,7 @@ def add_missed(
             answer.left_out.append(course := exclusions.left_out(node))
             if rules and course.lift is not None and not exclusions.taken(node):
                 # Lifting a filter is of no use to someone whom a rule would stop next.
-                rows = rows or rules.of(node)
+                rows = rows or others().get(node, [])
                 rows = list(filter(_is_exclusion, rows)) or rows
                 course.reasons += (f"it {reason}" for reason in rules.reasons(rows))
                 excluding = (row["about"] for row in filter(_is_exclusion, rows))
@@ -127,8 +130,7 @@ class _Exclusions:
         return [row for row in rows if row["held"] in same and row["status"].value in _TAKEN]
 
     def _plan(self, node: Node) -> Iterator[tuple[str, Options]]:
-        keeps_to_plan = self._request.student is not None and not self._request.outside_plan
-        if keeps_to_plan and node not in (row[0] for row in self._ask("in-plan")):
+        if self._constraints.keeps_to_plan and node not in (row[0] for row in self._ask("in-plan")):
             yield "it is outside your plan", {"outside_plan": True}
 
     def _ask(self, query: str) -> list[Any]:

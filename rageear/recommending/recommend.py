@@ -8,7 +8,7 @@ The answer carries the query in one piece, which gives the same result.
 
 import operator
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from itertools import compress, groupby
 from typing import Any
 
@@ -20,18 +20,16 @@ from rageear.catalogue.model import catalogue_of
 from rageear.errors import InputError
 from rageear.functions import Functions
 from rageear.querying import library
-from rageear.rdf.vocabulary import Node, node_named
+from rageear.rdf.vocabulary import node_named
 from rageear.recommending.answer import Answer
 from rageear.recommending.constraints import Constraints
 from rageear.recommending.left_out import add_missed
 from rageear.recommending.presenting import Presenter
 from rageear.recommending.request import Request
-from rageear.recommending.scope import about_student, filtered_scope, scope_query
+from rageear.recommending.scope import Blocks, filtered_scope, scope_query, student_scope
 from rageear.retrieval.index import Scope
 from rageear.retrieval.search import DEFAULT_METHOD, check_method, check_question
-from rageear.retrieval.threads import side_by_side
 from rageear.snapshot import Snapshot
-from rageear.store.dataset import Row
 
 _HEADING = "# One query that gives the same ranking and passages. RAGEAR runs it in two steps.\n"
 
@@ -92,19 +90,10 @@ def courses_in_scope(snapshot: Snapshot, request: Request) -> list[Course]:
 
 def _scope(
     snapshot: Snapshot, constraints: Constraints, meanwhile: Callable[[], Any] = object
-) -> tuple[Scope, dict[Node, list[Row]]]:
-    """The scope, and the obstacles of each blocked course. A student's rules leave a core free."""
-    if not constraints.person:
-        return filtered_scope(snapshot, constraints), {}
-    parts = {"constraints": constraints.pattern}
-    rules = partial(about_student, snapshot, constraints, "open-and-blocked", parts)
-    tasks: list[Callable[[], Any]] = [rules, meanwhile]
-    rows = side_by_side(operator.call, tasks)[0]
-    obstacles: dict[Node, list[Row]] = {}
-    for row in filter(operator.itemgetter("obstacle"), rows):
-        obstacles.setdefault(row[0], []).append(row)
-    open_ = frozenset(str(row[0]) for row in rows if not row["obstacle"])
-    return snapshot.index.scope(open_), obstacles
+) -> tuple[Scope, Blocks]:
+    if constraints.person:
+        return student_scope(snapshot, constraints, meanwhile)
+    return filtered_scope(snapshot, constraints), {}
 
 
 def _one_to(count: int, name: str, *, least: int) -> list[Literal]:

@@ -13,6 +13,9 @@ from dataclasses import dataclass, field
 import pytest
 
 import rageear
+from rageear.recommending import scope
+from rageear.recommending.recommend import courses_in_scope
+from rageear.recommending.request import Request
 
 SCALES = {
     "18..30": [18, 22, 26, 30],
@@ -215,3 +218,16 @@ def test_why_not_has_a_reason_exactly_when_a_course_is_not_open(imported):
         for code in world.codes:
             reasons = university.query("why-not", student=student, code=code)
             assert bool(reasons) == (code not in world.eligible(record)), (student, code)
+
+
+@pytest.mark.parametrize("small_catalogue", [0, 10_000])
+def test_a_recommendations_scope_is_the_same_however_the_rules_are_read(
+    imported, monkeypatch, small_catalogue
+):
+    monkeypatch.setattr(scope, "_SMALL_CATALOGUE", small_catalogue)
+    university, worlds = imported
+    for world in worlds:
+        for student, record in world.records.items():
+            found = courses_in_scope(university.snapshot(), Request("", student=student))
+            own = {course.code for course in found if course.code.startswith(world.name)}
+            assert own == world.eligible(record), (student, record, world.courses)
