@@ -37,7 +37,12 @@ class Traceable(torch.nn.Module):
 
 
 def _attend(layer: Any, states: torch.Tensor, *_: Any, **__: Any) -> tuple[torch.Tensor, None]:
-    projections = layer.query(states), layer.key(states), layer.value(states)
+    """One product gives all three projections, so that a short text waits for its threads once."""
+    parts = layer.query, layer.key, layer.value
+    weight, bias = (torch.cat([getattr(p, name) for p in parts]) for name in ("weight", "bias"))
+    projections = torch.split(
+        torch.nn.functional.linear(states, weight, bias), parts[0].out_features, -1
+    )
     return _Attention.apply(*projections, layer.num_attention_heads), None
 
 

@@ -24,9 +24,12 @@ class Membership:
         self.lessons = lessons[order]
         self.courses = np.repeat(np.arange(len(lessons_of)), self.sizes)[order]
         self._starts = np.searchsorted(self.lessons, np.arange(lesson_count + 1))
+        self._is_one_to_one = np.array_equal(self.lessons, np.arange(lesson_count))
 
     def course_pairs(self, lessons: Indices) -> tuple[Indices, Indices]:
         """A pair (position in ``lessons``, course) for every course of each of ``lessons``."""
+        if self._is_one_to_one:
+            return np.arange(len(lessons)), self.courses[lessons]
         first = self._starts[lessons]
         counts = self._starts[lessons + 1] - first
         positions = np.repeat(np.arange(len(lessons)), counts)

@@ -1,6 +1,5 @@
 """Turn the rows of ``recommend.rq`` into recommendations."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 from rageear.catalogue.model import catalogue_of
@@ -26,11 +25,11 @@ class Presenter:
         self._search = search
         self._stems = quotes.stems(search.question.text)
 
-    def recommendation(self, rows: Sequence[Row]) -> Recommendation:
-        """``rows`` are those of one course."""
+    def recommendation(self, row: Row, passages: int) -> Recommendation:
         rank, node, _, score, good, global_evidence, ranked_evidence, coverage, unsupported, *_ = (
-            rows[0]
+            row
         )
+        chunks = (self._search.evidence(str(node), n + 1) for n in range(passages))
         course, equivalents = self._courses[node], self._search.equivalents(str(node))
         return Recommendation(
             course=course,
@@ -44,16 +43,17 @@ class Presenter:
             lesson_coverage=float(coverage.value),
             to_check=list(course.conditions),
             from_description=unsupported.value == "true",
-            evidence=[self._evidence(row) for row in rows if row["chunk"] is not None],
+            evidence=list(map(self._evidence, filter(None, chunks))),
         )
 
     @cached_property
     def _why(self) -> Why:
         return Why(self._search.matches)
 
-    def _evidence(self, row: Row) -> Evidence:
-        chunk, dataset = row["chunk"], self._dataset
-        excerpt = self._search.index.excerpt(self._search.rows[str(chunk)]) or next(
+    def _evidence(self, name: str) -> Evidence:
+        chunk, dataset = node_named(name), self._dataset
+        row, similarity = self._search.picked[name]
+        excerpt = self._search.index.excerpt(row) or next(
             excerpts.from_graph(dataset, dataset.subjects(RG.hasChunk, chunk)[0], [chunk])
         )
         offset, quote = quotes.quote(excerpt.text, self._stems)
@@ -64,7 +64,7 @@ class Presenter:
             start=excerpt.start,
             end=excerpt.end,
             url=video_link(excerpt.video, excerpt.start),
-            similarity=float(row["similarity"].value),
+            similarity=similarity,
             lesson=excerpt.lesson,
             lesson_iri=excerpt.lesson_iri,
             iri=chunk.value,

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -33,11 +34,12 @@ def quote(text: str, stems: Iterable[str]) -> tuple[int, str]:
     length = _LENGTH // 2 if is_unspaced(text[:40]) else _LENGTH
     found = sorted(_occurrences(text, stems))
 
-    def variety(occurrence: tuple[int, int, str]) -> int:
-        first, stop = occurrence[0], occurrence[0] + max(length - _LEAD, _LEAD)
-        return len({word for start, _, word in found if first <= start < stop})
+    starts, reach = [start for start, _, _ in found], max(length - _LEAD, _LEAD)
 
-    first = max(found[:_MOST_TRIED], key=variety)[0] if found else 0
+    def variety(place: int) -> int:
+        return len({word for *_, word in found[place : bisect_left(starts, starts[place] + reach)]})
+
+    first = starts[max(range(min(len(found), _MOST_TRIED)), key=variety)] if found else 0
     start = 0 if first < _LEAD and len(text) <= length else _start_before(text, first)
     end = min(start + length, len(text))
     if end < len(text):
@@ -68,9 +70,16 @@ class _Folded(dict[int, str]):
 _FOLDED = _Folded()
 
 
+def _lower(text: str) -> str:
+    """``translate`` is slow, and most passages have no accent, only a dash or a curly quote."""
+    lower = text.casefold()
+    is_plain = len(lower) == len(text) and unicodedata.is_normalized("NFKD", text)
+    return lower if is_plain else text.translate(_FOLDED)
+
+
 def _occurrences(text: str, stems: Iterable[str]) -> Iterator[tuple[int, int, str]]:
     """Compiling a pattern for each question would cost more than all of this searching."""
-    lower = text.lower() if text.isascii() else text.translate(_FOLDED)
+    lower = _lower(text)
     for start in stems:
         letters = start.removesuffix("y") or start  # "study" is the stem of "studies"
         if letters not in lower:

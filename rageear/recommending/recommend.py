@@ -2,14 +2,13 @@
 
 It runs in two steps, which is faster than one. Its scope's sub-select is evaluated first: a
 filter's scope cannot change within a version, and a student's has to yield the obstacles too. The
-rest then runs with that scope as a value, and the chunks' excerpts come from the index's copy.
+rest then runs with that scope as a value, and its search gives the passages from the index's copy.
 The answer carries the query in one piece, which gives the same result.
 """
 
-import operator
 from collections.abc import Callable
 from functools import cache
-from itertools import compress, groupby
+from itertools import compress
 from typing import Any
 
 from pyoxigraph import Literal
@@ -50,15 +49,15 @@ def recommend(snapshot: Snapshot, request: Request) -> Answer:
         "question": [Literal(question)],
         "method": [Literal(method)],
         "rank": _one_to(request.top, "top", least=1),
-        "n": _one_to(request.passages, "passages", least=0),
     }
+    passages = _one_to(request.passages, "passages", least=0)
 
     scope, obstacles = _scope(
         snapshot, constraints, meanwhile=lambda: snapshot.search(question, method=method).vector
     )
     functions = Functions(snapshot)
     known = f"SELECT ?scope WHERE {{ VALUES ?scope {{ {functions.handle_for(scope)} }} }}"
-    rest = library.fill("recommend", {"scope": known, "excerpt": ""}, **values)
+    rest = library.fill("recommend", {"scope": known, "passages": ""}, **values)
     rows = snapshot.select(rest, functions=functions)
     (search,) = functions.searches.values()
     presenter = Presenter(snapshot, search)
@@ -66,15 +65,13 @@ def recommend(snapshot: Snapshot, request: Request) -> Answer:
         question=question,
         searched_for=search.question.text,
         method=method,
-        recommendations=[
-            presenter.recommendation(list(own))
-            for _, own in groupby(rows, key=operator.itemgetter("course"))
-        ],
+        recommendations=[presenter.recommendation(row, request.passages) for row in rows],
         weak_match=not rows or rows[0]["weakMatch"].value == "true",
         blocked=[],
         left_out=[],
         unstated=constraints.unstated,
-        query=_HEADING + library.fill("recommend", {"scope": scope_query(constraints)}, **values),
+        query=_HEADING
+        + library.fill("recommend", {"scope": scope_query(constraints)}, n=passages, **values),
         search=search,
     )
     add_missed(snapshot, answer, search, request, constraints, obstacles)

@@ -18,8 +18,8 @@ class EvidencePicker:
         self._ranking = ranking
         self._hits = ranking.hits
         self._index = ranking.hits.index
-        self.rows: dict[str, int] = {}
-        """The row of each chunk that has been picked."""
+        self.picked: dict[str, tuple[int, float]] = {}
+        """The row and similarity of each chunk that has been picked."""
         self._similarities: dict[str, float] = {}
         self._of_courses: dict[int, tuple[Indices, Floats]] = {}
 
@@ -65,11 +65,14 @@ class EvidencePicker:
 
     def _with_words(self, positions: Indices) -> tuple[Indices, Floats]:
         """These hits, with those ahead whose lessons also use the question's words."""
+        positions = positions[self._demerits[positions].argsort(kind="stable")]
+        return self._hits.rows[positions], self._hits.similarities[positions]
+
+    @cached_property
+    def _demerits(self) -> Floats:
         hits, question = self._hits, self._hits.question
-        shares = question.word_match.lesson_shares[hits.lessons[positions]]
-        merit = hits.similarities[positions] / question.reference.unit + _WORD_WEIGHT * shares
-        positions = positions[np.argsort(-merit, kind="stable")]
-        return hits.rows[positions], hits.similarities[positions]
+        shares = question.word_match.lesson_shares[hits.lessons]
+        return -(hits.similarities / question.reference.unit + _WORD_WEIGHT * shares)
 
     def _found_by_words(self, course: int) -> tuple[Indices, Floats]:
         """The chunks of the course's lesson that best matches the exact words."""
@@ -90,5 +93,6 @@ class EvidencePicker:
         if n > len(rows):
             return None
         name = self._index.chunk(row := rows.item(n - 1))
-        self.rows[name], self._similarities[name] = row, similarities.item(n - 1)
+        similarity = self._similarities[name] = similarities.item(n - 1)
+        self.picked[name] = row, similarity
         return name

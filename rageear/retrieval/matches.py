@@ -37,12 +37,11 @@ class Matches:
 
     @cached_property
     def understanding(self) -> Understanding:
-        return understand(self.asked.text, self.index, self.asked.encoder().count_tokens)
+        return understand(self.asked)
 
     @cached_property
     def meant(self) -> Question:
-        asked, text = self.asked, self.understanding.text
-        return asked if text == asked.text else Question(text, self.index, asked.encoder)
+        return self.asked.reworded(self.understanding.text)
 
     @cached_property
     def everywhere(self) -> Hits:

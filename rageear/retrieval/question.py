@@ -26,6 +26,9 @@ class Question:
         self.index = index
         self.encoder = encoder
 
+    def reworded(self, text: str) -> Question:
+        return self if text == self.text else Question(text, self.index, self.encoder)
+
     @cached_property
     def vector(self) -> Vectors:
         return self.encoder().question(self.text)
@@ -72,3 +75,10 @@ class Question:
         return word_match.WordMatch(
             counts(self.index.lexicon), counts(directory.headings), counts(directory.descriptions)
         )
+
+    @cached_property
+    def used(self) -> dict[str, bool]:
+        """Whether any lesson or catalogue entry has each of :attr:`words`."""
+        match = self.word_match
+        found = match.spoken.any(axis=1) | match.written.any(axis=1)
+        return dict(zip(self.words.values(), found.tolist(), strict=True))

@@ -68,8 +68,8 @@ class Ranking:
 
     def equivalents(self, course: int) -> list[int]:
         """The other courses in scope that share its place."""
-        same = (self._places == self._places[course]) & (self.scores > 0)
-        return [other for other in same.nonzero()[0].tolist() if other != course]
+        same = (self._places == self._places.item(course)).nonzero()[0].tolist()
+        return [other for other in same if other != course and self.scores.item(other) > 0]
 
     def explain(self, course: int) -> dict[str, float]:
         """The parts of a course's ``hybrid`` score, as logarithms."""

@@ -83,9 +83,9 @@ class Search:
         return self._ranking.scores
 
     @property
-    def rows(self) -> dict[str, int]:
-        """The row of each chunk that :meth:`chunk` or :meth:`evidence` has returned."""
-        return self._evidence.rows
+    def picked(self) -> dict[str, tuple[int, float]]:
+        """The row and similarity of each chunk that :meth:`chunk` or :meth:`evidence` returned."""
+        return self._evidence.picked
 
     def course(self, n: int) -> str | None:
         order = self._ranking.order

@@ -2,14 +2,13 @@
 
 import re
 import string
-from collections.abc import Callable
 from itertools import islice
 
 import numpy as np
 
 from rageear.ranking import words
 from rageear.retrieval.frequency import zipf
-from rageear.retrieval.index import Index
+from rageear.retrieval.question import Question
 
 _LONG = 5
 """A shorter word is one slip away from too many others, so only a swap counts for it."""
@@ -22,22 +21,22 @@ has at all must be _RATIO rarer than its correction."""
 
 
 class Speller:
-    """Of one question. ``count_tokens`` says into how many pieces the model cuts a word.
+    """Of one question.
 
     A word is misspelt if the catalogue lacks it, and one slip away lies a word that the catalogue
     has and that is far more frequent in the language. So "typography" never becomes "topography".
     The tables of frequencies load slowly, so the model's vocabulary rules out most words first.
     """
 
-    def __init__(self, question: str, index: Index, count_tokens: Callable[[str], int]) -> None:
-        self._question = question
-        self._index = index
-        self._count_tokens = count_tokens
-        self._terms = words.question_words(question)
+    def __init__(self, question: Question) -> None:
+        self._asked = question
+        self._question = question.text
+        self._index = question.index
+        self._count_tokens = question.encoder().count_tokens
+        self._terms = words.question_words(question.text)
 
     def corrected(self) -> str:
-        uses = self._index.frequencies(list(map(words.form, self._terms))).tolist()
-        unknown = (word for word, count in zip(self._terms, uses, strict=True) if not count)
+        unknown = filter(self._is_unknown, self._terms)
         doubtful = filter(self._is_doubtful, unknown)
         slips = {word: self._candidates(word) for word in islice(doubtful, _MOST_CORRECTIONS)}
 
@@ -46,6 +45,12 @@ class Speller:
             return (candidates and self._meant(typed[0].casefold(), candidates)) or typed[0]
 
         return words.WORD.sub(corrected, self._question) if any(slips.values()) else self._question
+
+    def _is_unknown(self, word: str) -> bool:
+        """The search counts one word of each stem anyway."""
+        if (is_used := self._asked.used.get(word)) is not None:
+            return not is_used
+        return not self._index.frequencies([words.form(word)])[0]
 
     def _is_doubtful(self, word: str) -> bool:
         if not word.isalpha() or len(word) not in _LENGTHS:

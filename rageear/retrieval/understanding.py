@@ -1,12 +1,12 @@
 """What a question means to ask for: its misspellings put right, and the courses that it names."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from rageear.ranking import words
 from rageear.retrieval.directory import Directory, code_key, unordered
-from rageear.retrieval.index import Index
+from rageear.retrieval.question import Question
 from rageear.retrieval.spelling import Speller
 
 _WORDS_IN_A_CODE, _WORDS_BESIDE_A_CODE = 4, 2
@@ -31,9 +31,9 @@ class Understanding(NamedTuple):
     is_unknown_code: bool = False
 
 
-def understand(question: str, index: Index, count_tokens: Callable[[str], int]) -> Understanding:
-    """``count_tokens`` says into how many pieces the model cuts a word."""
-    directory, text, rest, by_code = index.directory, question, question, {}
+def understand(asked: Question) -> Understanding:
+    question, directory = asked.text, asked.index.directory
+    text, rest, by_code = question, question, {}
     for start, end, courses in reversed(list(_codes(question, directory))):
         done = _DONE.search(question, 0, start)  # it says where they come from, not what they want
         if done and words.question_words(question[: done.start()] + question[end:]):
@@ -53,7 +53,7 @@ def understand(question: str, index: Index, count_tokens: Callable[[str], int]) 
         return Understanding(text, named)
     if _is_like_a_code(text, directory):
         return Understanding(text, {}, is_unknown_code=True)
-    corrected = Speller(text, index, count_tokens).corrected()
+    corrected = Speller(asked.reworded(text)).corrected()
     return Understanding(corrected, {} if corrected == text else _named(corrected, directory))
 
 
