@@ -8,8 +8,11 @@ from typing import NamedTuple
 
 from rageear.text import natural_order
 from rageear.wording.phrases import Atoms, Phrases, key, tidy
+from rageear.wording.subjects import name_at, short_for
 
-_PARTS = re.compile(r"(\D*[^\W\d_])([\s._:-]*)(\d.*)")
+_PARTS = re.compile(r"(\D*[^\W\d_])([\W_]*)(\d.*)")
+_PREFIXED = re.compile(r"(\D*[A-Z]{2})( )([A-Z]{1,2}\d.*)")
+"""The "C" of "CHEM C130" belongs to its number."""
 _NUMBER = re.compile(r"\d{1,6}(?:[A-Za-z]{1,3}\d{0,2})?(?![^\W_]|[%+]|\.\d)", re.ASCII)
 _NO_NUMBER = re.compile(r"\d+(?:st|nd|rd|th|(?-i:s)|x+)$|\d+[ -]?(?:level|series)", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+(?:[._:-][^\W_]+)*")
@@ -42,9 +45,13 @@ class Codes:
         self._parts: dict[str, tuple[tuple[str, ...], str]] = {}
         self._rows = defaultdict[str, list[str]](list)
         """By a subject and a number. "ART/HIST 101" and "HIST/ART 101" are both "ART 101"."""
+        self._prefixes: set[str] = set()
+        self._separators = {"/", "-", "_", "."}
         for code in sorted(known):
             spelt[key(code)].append(code)
-            if parts := _PARTS.fullmatch(code):
+            if parts := _PREFIXED.fullmatch(code) or _PARTS.fullmatch(code):
+                self._prefixes.update(re.findall("^[A-Z]+", parts[3]))
+                self._separators.update(parts[2].strip())
                 subjects = {key(subject): subject.strip() for subject in parts[1].split("/")}
                 self._parts[code] = tuple(subjects), parts[3]
                 for own, subject in subjects.items():
@@ -74,13 +81,20 @@ class Codes:
         is_whole = bool(found and found.stop == len(atoms) and len(found.codes) == 1)
         return bool(found and is_whole and key(found.codes[0]) == key(text))
 
-    def at(self, atoms: Atoms, first: int, *, is_word: bool) -> Found | None:
-        """A code with its subject. If that ``is_word`` too, as "OR" is, the code must be known."""
+    def at(
+        self, atoms: Atoms, first: int, *, is_word: bool, own: tuple[str, ...] = ()
+    ) -> Found | None:
+        """A code with its subject. If that ``is_word`` too, as "OR" is, the code must be known.
+
+        ``own`` are the subjects of the course whose wording it is.
+        """
         known = self._known_at(atoms, first)
         if not known and (long := self._with_long_subject(atoms, first, is_word=is_word)):
             return long
         if is_word:
             return known if known and known.codes[0].startswith(atoms[first]) else None
+        if not known and (named := self._by_name(atoms, first, own)):
+            return named
         listed = self._with_subjects(atoms, first)
         if known and not (listed and listed.stop > known.stop):
             return known
@@ -88,7 +102,7 @@ class Codes:
 
     def subject_at(self, atoms: Atoms, first: int) -> Found | None:
         """The "BIO" of "BIO (101 or 102)"."""
-        subject, number = key(atoms[first]), _number_at(atoms, first + 2)
+        subject, number = key(atoms[first]), self._number_at(atoms, first + 2)
         if atoms[first + 1] in {"(", ":"} and number and self._listings([subject], number):
             return Found(first + 1 + (atoms[first + 1] == ":"), (), (subject,), number)
         return None
@@ -99,7 +113,7 @@ class Codes:
 
     def after(self, last: Found, atoms: Atoms, first: int) -> Found | None:
         """The "102" of "BIO 101 or 102", or the "B" of "BIO 10A and B"."""
-        number = _number_at(atoms, first)
+        number = self._number_at(atoms, first)
         if number and len(last.subjects) > 1 and self._listings(last.subjects, number):
             return self._resolved(last.subjects, number, atoms, first)
         is_letter = len(atoms[first]) <= 2 and atoms[first].isupper()
@@ -159,7 +173,7 @@ class Codes:
         if not (subject := _LONG_SUBJECT.match(atoms.text, start)):
             return None
         place = atoms.place_of(subject.end())
-        if not (number := _number_at(atoms, place)):
+        if not (number := self._number_at(atoms, place)):
             return None
         typed = subject[0] + number
         is_alike = shape(typed.replace("&", "")) in self._shapes
@@ -175,16 +189,13 @@ class Codes:
         while len(subjects) < 12 and atoms[place].isalpha():
             stop, subject = self._subject_phrases.longest(atoms, place) or (place + 1, "")
             subjects.append(subject or atoms[place])
-            place = stop + (atoms[stop] in {"/", "-", "_", "."} and atoms.is_glued(stop))
+            place = stop + (atoms[stop] in self._separators and atoms.is_glued(stop))
             if self._shares_a_number(subjects[-1], atoms, stop):
                 place += 1
             elif atoms[stop] != "/":
                 break
-        if not subjects or not (number := _number_at(atoms, place)):
+        if not subjects or not (number := self._number_at(atoms, place)):
             return None
-        is_spelt_out = len(subjects) == 1 and subjects[0].istitle()
-        short = self._abbreviations(subjects[0]) if is_spelt_out else []
-        subjects = [own for own in short if self._listings([own], number)][-1:] or subjects
         found = self._resolved(subjects, number, atoms, place)
         typed = atoms.between(first, found.stop)
         if found.is_known:
@@ -196,8 +207,6 @@ class Codes:
             return found if (is_as_spelt and is_alike) or shape(typed) in self._shapes else None
         if len(subjects[-1]) == 1 and not any(len(own) == 1 for own in self._subjects):
             return None  # "A 300-level course"
-        if short and _digits(number) > 2 and shape(typed.upper()) in self._shapes:
-            return found._replace(codes=(typed,))
         is_usual = typed.isupper() and _digits(number) > 1 and len(subjects[-1]) > 1
         is_usual = is_usual or (typed.istitle() and _digits(number) > 2 and len(subjects[-1]) < 9)
         if shape(typed.rpartition("/")[2]) in self._shapes or (
@@ -217,9 +226,28 @@ class Codes:
             and key(other) in self._subjects
         )
 
-    def _abbreviations(self, word: str) -> list[str]:
-        """The subjects that it starts with, as "Chemistry" does with CHEM. The longest is last."""
-        return [key(word)[:n] for n in range(3, len(word)) if key(word)[:n] in self._subjects]
+    def _by_name(self, atoms: Atoms, first: int, own: tuple[str, ...]) -> Found | None:
+        """Such as "Computer Science 61A". A name that fits no code may be that of ``own``."""
+        place, name = name_at(atoms, first)
+        if (
+            not (name and (number := self._number_at(atoms, place)))
+            or "".join(name) in self._subjects
+        ):
+            return None
+        fitting = sorted(short_for(name, self._subjects), key=lambda subject: subject not in own)
+        alike = (subject for subject in own if subject[0] == name[0][0])
+        listed = (subject for subject in (*fitting, *alike) if self._listings([subject], number))
+        usual = (s for s in fitting if _digits(number) > 1 and _digits(number) in self._lengths[s])
+        subject = next(listed, None) or next(usual, None)
+        return self._resolved([subject], number, atoms, place) if subject else None
+
+    def _number_at(self, atoms: Atoms, place: int) -> str:
+        prefix = atoms[place] * (atoms[place] in self._prefixes and atoms.is_glued(place + 1))
+        place += bool(prefix)
+        number = atoms[place] and _NUMBER.match(atoms.text, atoms.starts[place])
+        if not number or _NO_NUMBER.fullmatch(number[0]):
+            return ""
+        return "" if _NO_NUMBER.match(atoms.text, number.start()) else prefix + number[0]
 
     def _resolved(self, subjects: Iterable[str], number: str, atoms: Atoms, place: int) -> Found:
         subjects, stop = tuple(subjects), atoms.place_of(atoms.starts[place] + len(number))
@@ -249,17 +277,6 @@ class Codes:
         return None
 
 
-def _number_at(atoms: Atoms, place: int) -> str:
-    number = atoms[place] and _NUMBER.match(atoms.text, atoms.starts[place])
-    if (
-        not number
-        or _NO_NUMBER.fullmatch(number[0])
-        or _NO_NUMBER.match(atoms.text, number.start())
-    ):
-        return ""
-    return number[0]
-
-
 def _goes_on(atoms: Atoms, stop: int) -> bool:
     """Whether what ends here is only the start of "101A", "101.5", "100-level" or "60%"."""
     rest = atoms.text[atoms.ends[stop - 1] :][:6].lower()
@@ -272,7 +289,7 @@ def _differ_by_a_letter(one: str, other: str) -> bool:
 
 
 def _digits(number: str) -> int:
-    return len(re.split(r"\D", number)[0])
+    return len(re.split(r"\D", number.lstrip(ascii_uppercase))[0])
 
 
 def shape(code: str) -> str:

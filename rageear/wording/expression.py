@@ -1,7 +1,7 @@
 """A rule as it nests, and in words that read back as the same rule."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, order=True)
@@ -77,6 +77,13 @@ def with_leaves(expression: Expression, change: Callable[[Expression], Expressio
 
 def with_passes(expression: Expression, change: Callable[[Pass], Expression]) -> Expression:
     return with_leaves(expression, lambda leaf: change(leaf) if isinstance(leaf, Pass) else leaf)
+
+
+def alongside(expression: Expression, codes: Container[str]) -> Expression:
+    """With leave to take these courses at the same time."""
+    return with_passes(
+        expression, lambda one: replace(one, concurrent=True) if one.code in codes else one
+    )
 
 
 def worded(expression: Expression, *, quoted: bool = False) -> str:

@@ -9,6 +9,7 @@
 ``lists`` has the rest of the grammar.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
@@ -18,6 +19,7 @@ from rageear.wording.expression import (
     Pass,
     Remark,
     all_of,
+    alongside,
     codes_in,
     leaves,
     one_of,
@@ -47,10 +49,8 @@ class Grammar:
 
     def read(self, tokens: list[Token], label: str = "prerequisite") -> Expression:
         """``label`` is what the column says of a sentence without one."""
-        rule = with_passes(
-            self._wording(tokens, label),
-            lambda one: replace(one, concurrent=True) if one.code in self._relaxed else one,
-        )
+        rule = self._wording(tokens, label)
+        rule = alongside(rule, {*self._relaxed, *_relaxed_in_brackets(tokens)})
         return all_of([rule, *map(Remark, self._lists.remarks)])
 
     def _wording(self, tokens: list[Token], default: str = "prerequisite") -> Expression:
@@ -296,6 +296,16 @@ def _is_prose(tokens: list[Token]) -> bool:
     parts = (part for part in split(tokens, {*JOINTS, "semicolon"}) if part.has_course)
     words = (token.value for part in parts for token in part.tokens if token.kind == "word")
     return any(not word[0].isupper() for word in words) and not has(tokens, *_DEMANDS, *_ASIDES)
+
+
+def _relaxed_in_brackets(tokens: list[Token]) -> Iterator[str]:
+    """The B of "A and B (B may be taken concurrently)"."""
+    outside = codes_of([token for token in tokens if token.kind != "brackets"])
+    for inner in (token.value for token in tokens if token.kind == "brackets"):
+        kinds = {token.kind for token in inner}
+        if kinds & {"concurrent", "if", "not"} == {"concurrent", "if"}:
+            yield from (code for code in codes_of(inner) if code in outside)
+        yield from _relaxed_in_brackets(inner)
 
 
 def _ends_in_advice(tokens: list[Token]) -> bool:

@@ -164,6 +164,8 @@ class Lists:
         ]
         if not rules:
             return self._condition(tokens)
+        if not named and len(rules) > 1 and all(map(_is_a_choice, tokens)):
+            return all_of(self._inside(token.value) for token in tokens)
         if len(named) > 1:
             return self._side_by_side(tokens, named)
         place = (named or [p for p in rules if has([tokens[p]], "course", "named")] or rules)[0]
@@ -229,6 +231,11 @@ class Lists:
     def _remark(self, phrase: list[Token], unread: list[Token]) -> None:
         if any(token.kind not in {*EMPTY, "letter", "if"} for token in flattened(unread)):
             self.remarks.append(self.text_of(phrase))
+
+
+def _is_a_choice(token: Token) -> bool:
+    """As each half of "(one of A, B) (one of C, D)" is."""
+    return token.kind == "brackets" and has(token.value[:1], "count", "either")
 
 
 def _offers_a_pair(tokens: list[Token]) -> bool:

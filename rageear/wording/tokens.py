@@ -22,6 +22,7 @@ _SIGNS = {",": "comma", ";": "semicolon", ":": "colon", "/": "slash", "%": "perc
 _SIGNS |= dict.fromkeys("([{", "open") | dict.fromkeys(")]}", "close")
 _NUMBER = re.compile(r"\d{1,4}(?:\.\d\d?|,\d(?!\d))?(?![\w.]\w|[A-Za-z\d])|\d{1,4}(?=[A-Za-z]{2})")
 _LETTER_GRADE = re.compile(r"[A-Z]{1,2}(?:[+-](?!\w))?(?![A-Za-z\d&])")
+_ADDRESS = re.compile(r"(?:https?://|www\.|[\w.-]{1,64}@)[^\s()]*[\w/]")
 _GAPS = {("comma", "comma"), ("and", "close"), ("or", "close")}
 _OUT_OF = re.compile(r"(?:/(?:10|20|30|100)(?!\d))?")
 _BEFORE_A_NUMBER = {"and", "or", "comma", "slash", "open", "semicolon", "either", "both", "of"}
@@ -54,6 +55,7 @@ class Scanner:
         self.atoms = Atoms(text)
         self.doubts: list[str] = []
         self._lexicon = lexicon
+        self._subjects = subjects
         self._roles = lexicon.vocabulary.roles(self.atoms)
         self._tokens: list[Token] = []
         self._last: Found | None = Found(0, (), subjects)
@@ -88,6 +90,8 @@ class Scanner:
             return stop, "quoted", atoms.between(place + 1, stop - 1)
         if atoms.text.startswith("(s)", atoms.starts[place]):
             return place + 3, "", None
+        if address := _ADDRESS.match(atoms.text, atoms.starts[place]):
+            return atoms.place_of(address.end()), "word", address[0].upper()
         if named := self._lexicon.names.longest(atoms, place):
             return named[0], "named", named[1]
         stop, role = longest_word(self._roles, atoms, place)
@@ -132,11 +136,12 @@ class Scanner:
         before = self._tokens[-1].kind if self._tokens else "colon"
         if atoms.is_inside_a_word(place) and before in {"word", "number"}:
             return None
-        found = codes.at(atoms, place, is_word=is_word)
+        found = codes.at(atoms, place, is_word=is_word, own=self._subjects)
         if not (found or is_word) and (other := codes.unusual(atoms, place)):
             found = other if self._is_an_alternative(other, before) else None
         if not found and self._last and before in {*_BEFORE_A_NUMBER, "prerequisite"}:
-            is_grade = atoms[place].isalpha() and not self._follows_a_course(place)
+            is_letter = atoms[place].isalpha() and not atoms.is_inside_a_word(place + 1)
+            is_grade = is_letter and not self._follows_a_course(place)
             found = None if is_grade else self._continued(self._last, place)
         if not found or (atoms[place].isdigit() and self._is_an_amount(found, before)):
             return None
@@ -178,11 +183,18 @@ class Scanner:
     def _continued(self, last: Found, place: int) -> Found | None:
         """An unknown number must stand in a list of courses, and not as in "3A Nursing"."""
         found = self._lexicon.codes.after(last, self.atoms, place)
-        if not found or not (found.is_known or self._is_near):
+        opens = (
+            found and not self._tokens and self._is_a_joint(found.stop) and len(found.number) > 1
+        )
+        if not found or not (found.is_known or self._is_near or opens):
             return None
         is_sure = found.is_known and last.codes and len(self.atoms[place]) > 1
         has_word = self.atoms[found.stop].isalpha() and not self._role_at(found.stop)
         return found if is_sure or not has_word else None
+
+    def _is_a_joint(self, place: int) -> bool:
+        is_sign = self.atoms[place] in {",", ";"} or self.atoms[place - 1].isalpha()
+        return is_sign or self._role_at(place) in {"and", "or"}
 
     def _end_of_range(self, first: Found) -> Found | None:
         atoms, codes = self.atoms, self._lexicon.codes

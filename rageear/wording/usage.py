@@ -41,11 +41,15 @@ class Usage:
         return "and" if both > either else "or" if either > both else None
 
     def meaning(self, sign: str) -> str:
-        """The usual one, unless nearly all the courses that it joins are joined otherwise too."""
+        """The usual one, unless nearly all the courses that it joins are joined otherwise too.
+
+        Those must be a fair share of all: a catalogue that never writes "and" has no other votes.
+        """
         if sign not in self._meanings:
-            votes = [joint for pair in set(self._signs[sign]) if (joint := self.joint(*pair))]
+            pairs = set(self._signs[sign])
+            votes = [joint for pair in pairs if (joint := self.joint(*pair))]
             against = [vote for vote in votes if vote != _USUAL[sign]]
-            is_other = len(against) >= max(_ENOUGH / 4, 0.8 * len(votes))
+            is_other = len(against) >= max(_ENOUGH / 4, 0.8 * len(votes), len(pairs) / 4)
             self._meanings[sign] = against[0] if is_other else _USUAL[sign]
         return self._meanings[sign]
 

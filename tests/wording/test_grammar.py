@@ -273,3 +273,42 @@ def test_commas_that_may_make_pairs_let_in_either_reading():
 
 def test_a_language_level_is_not_a_serial_number_without_its_zeros():
     assert read("Level A2", {"A000002": ""}) == "?"
+
+
+SPELT_OUT = dict.fromkeys(
+    ["CMPSC 16", "CS 9", "CH E 110A", "MCELLBI 102", "MCELLBI C130", "BIOLOGY 1A", "LING 200"], ""
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("Computer Science 16", "CMPSC 16"),
+        ("Chemical Engineering 110A", "CH E 110A"),
+        ("Molecular and Cell Biology C130 or 102", "MCELLBI 102 or MCELLBI C130"),
+        ("Chemical and Biomolecular Engineering 110A", "CH E 110A"),
+        ("Bio 1A", "BIOLOGY 1A"),
+        ("Linguistics 214 and 200", "LING 200 and LING 214"),
+        ("Calculus 9", "?"),
+    ],
+)
+def test_a_subject_may_be_spelt_out(text, rule):
+    assert read(text, SPELT_OUT | {f"ART {n}": "" for n in range(100, 160)}) == rule
+
+
+def test_any_sign_may_stand_between_subject_and_number():
+    titles = dict.fromkeys((f"ART*{n}" for n in range(1000, 1060)), "")
+    text = "(1 of ART*1000, ART*2000) (1 of ART*1001, ZOO*1002)"
+    assert read(text, titles) == "(ART*1000 or ART*2000) and (ART*1001 or ZOO*1002)"
+
+
+def test_commas_mean_and_in_a_catalogue_that_only_ever_writes_or():
+    titles = dict.fromkeys((f"ART {n}" for n in range(100, 200)), "")
+    others = [f"ART {n}, ART {n + 1}" for n in range(100, 180)]
+    others += [f"one of ART {n}, ART {n + 1}" for n in range(100, 110)]
+    assert read("ART 190, ART 192", titles, others) == "ART 190 and ART 192"
+
+
+def test_brackets_may_free_one_course_of_a_range_and_an_address_names_none():
+    assert read("BIO 10A-B (10B may be taken concurrently)") == "BIO 10A +BIO 10B ?"
+    assert read("See https://bio101.example.edu/") == "?"

@@ -1,6 +1,7 @@
 """The records of ``results.csv``."""
 
-from functools import cache
+import re
+from functools import cache, partial
 
 from pyoxigraph import Literal
 
@@ -9,20 +10,22 @@ from rageear.ingest.readers.parts import Row
 from rageear.ingest.records import cells
 from rageear.ingest.records.keys import Keys
 from rageear.ingest.records.record import Cells, Record, Support
-from rageear.ingest.records.scales import Scales
+from rageear.ingest.records.scales import LOWEST_PERCENTAGE, Scales
 from rageear.rdf.vocabulary import PRIVATE, RG, Node
 from rageear.terms import Terms
 from rageear.wording.vocabulary import Vocabulary, statuses, usual_scales
 from rageear.writing.problems import Origin
 
-_CELLS: Cells = {"grade": (RG.grade, cells.grade), "term": (RG.term, Literal)}
+_CELLS: Cells = {"term": (RG.term, Literal)}
 _COLUMNS = {
     RG.resultCourse: "course",
     RG.status: "status",
+    RG.grade: "grade",
     RG.earnedCredits: "credits",
     RG.countsAs: "counts_as",
     **{predicate: name for name, (predicate, _) in _CELLS.items()},
 }
+_FRACTION = re.compile(r"[\d.,]+ ?/ ?(\d+)")
 _PERMITTED = "permitted"
 _GRADED = {"complete", "completed"}
 """Many registries say this of any course that has its grade, even an F."""
@@ -55,7 +58,7 @@ class ResultRecords:
         record = Record(node, "result", name, Origin(row.place, _COLUMNS), PRIVATE)
         record.typed(RG.Result).part_of(person, RG.hasResult)
         record.set(RG.resultCourse, course, support)
-        record.read(row, _CELLS, report)
+        record.read(row, {**_CELLS, "grade": (RG.grade, partial(self._grade, course))}, report)
         if not row["status"]:
             with report.reading(row.at("status" if "status" in row.table.columns else "grade")):
                 status = self._from_grade(row, course, node)
@@ -86,9 +89,17 @@ class ResultRecords:
             return status
         raise InputError(f'"{text[:60]}" is not one of {", ".join(statuses())}. {_OWN_WORDS}')
 
+    def _grade(self, course: Node, text: str) -> Literal:
+        """That of "45/50" is not 45 on a scale up to 100. It is then kept as it is written."""
+        if fraction := _FRACTION.fullmatch(text):
+            scale, top = self._scales.of(course), float(fraction[1])
+            if top != (scale.top if scale else 100) and (scale or top >= LOWEST_PERCENTAGE):
+                return Literal(text)
+        return cells.grade(text)
+
     def _outcome(self, row: Row, course: Node) -> str | None:
         """The status that the row's grade shows, if any."""
-        if not (grade := row.read("grade", cells.grade, self._keys.report)):
+        if not (grade := row.read("grade", partial(self._grade, course), self._keys.report)):
             return None
         scale = self._scales.of(course)
         if scale and scale.holds(grade):

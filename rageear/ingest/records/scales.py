@@ -13,6 +13,9 @@ from rageear.ingest.records.keys import Keys
 from rageear.rdf.vocabulary import RDF, RDFS, RG, XSD, Node
 from rageear.wording.vocabulary import usual_scales
 
+LOWEST_PERCENTAGE = 40
+"""Where no scale is stated, a number from here to 100 is taken for a percentage."""
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -22,6 +25,12 @@ class Scale:
     @property
     def is_assumed(self) -> bool:
         return bool(self._values(RG.assumed))
+
+    @property
+    def top(self) -> float | None:
+        """The highest number of a scale of numbers."""
+        ends = self._values(RG.worstGrade) + self._values(RG.bestGrade)
+        return max(map(float, ends), default=None)
 
     def holds(self, grade: Literal) -> bool:
         ends = sorted(map(float, self._values(RG.worstGrade) + self._values(RG.bestGrade)))

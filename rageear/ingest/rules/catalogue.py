@@ -13,6 +13,7 @@ from rageear.wording.expression import (
     Expression,
     Remark,
     all_of,
+    codes_in,
     leaves,
     with_leaves,
     worded,
@@ -30,6 +31,8 @@ class Read:
     code: str
     wording: Wording
     rule: Expression = EVERYONE
+    corequisites: list[str] = field(default_factory=list)
+    """Those that the column of corequisites names."""
     excludes: list[str] = field(default_factory=list)
     not_after: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
@@ -66,6 +69,7 @@ class Catalogue:
             readings = {n: self.reader.read(text, read.code, n) for n, text in texts if text}
         for label, reading in readings.items():
             (read.excludes if label == "exclusion" else read.not_after).extend(reading.not_after)
+            read.corequisites += codes_in(reading.rule) * (label == "concurrent")
             read.doubts += reading.doubts
         read.rule = all_of(reading.rule for reading in readings.values())
         if not self._has_credits:  # nobody could earn any

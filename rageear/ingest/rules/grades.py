@@ -6,12 +6,12 @@ from functools import cache
 
 from rageear.ingest.records import cells
 from rageear.ingest.records.keys import Keys
-from rageear.ingest.records.scales import Scale, Scales
+from rageear.ingest.records.scales import LOWEST_PERCENTAGE, Scale, Scales
 from rageear.ingest.rules.catalogue import Read
 from rageear.wording.expression import Expression, Pass, Remark, all_of, leaves, with_passes
 from rageear.wording.vocabulary import usual_scales
 
-_PERCENT = "40..100"
+_PERCENT = f"{LOWEST_PERCENTAGE}..100"
 
 
 class Grades:

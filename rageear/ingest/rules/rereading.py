@@ -23,7 +23,7 @@ from rageear.progress import track
 from rageear.rdf.vocabulary import RDF, RDFS, RG, Node
 from rageear.store.claims import EXPORT_KIND
 from rageear.text import counted, natural_order
-from rageear.wording.expression import with_passes
+from rageear.wording.expression import alongside, with_passes
 from rageear.wording.normal_form import Prerequisites, normal_form
 from rageear.writing.draft import Draft
 
@@ -114,8 +114,11 @@ def _rules(read: Read, claims: CourseClaims, catalogue: Catalogue, keys: Keys) -
     def listed(predicate: NamedNode) -> set[str]:
         return set(filter(None, map(catalogue.codes.get, claims.given(predicate))))
 
+    rule = with_passes(read.rule, lambda one: replace(one, code=spelt(one.code)))
+    if not read.is_corrected:  # a course in both columns may be taken before or alongside
+        rule = alongside(rule, {*listed(RG.corequisite), *map(spelt, read.corequisites)})
     try:
-        form = normal_form(with_passes(read.rule, lambda one: replace(one, code=spelt(one.code))))
+        form = normal_form(rule)
     except LimitError as error:
         form, read.doubts = Prerequisites(), [str(error)]
     stated = max((float(number.value) for number in claims.given(RG.requiresCredits)), default=0)
