@@ -3,7 +3,7 @@
     python -m benchmarks.registrars CLONES OUT
 
 CLONES holds a git clone of each repository below, under the catalogue's name. Every cell stays as
-its university words it. Of a repeated code, the first row is kept.
+its university words it. Of a repeated code, the first row is kept. Stanford's file needs pyarrow.
 """
 
 import csv
@@ -166,6 +166,86 @@ def ucr(text):
     return _records(json.loads(text)["courses"], *keys)
 
 
+def _closed_up(rule):
+    """Without the spaces that a scraper left around each link."""
+    return re.sub(r"(?<=\()\s+|\s+(?=[.,;)])", "", rule or "")
+
+
+def ucsb(text):
+    keys = "code", "title", "prereq_text", "units", "", "", "description"
+    return _records(json.loads(text)["courses"], *keys)
+
+
+def berkeley(text):
+    """The source appends another field to the university's sentence. That is undone."""
+    for code, title, rule, *rest in ucsb(text):
+        rule = re.sub(r"(?:^|; and )\(.*\) \(may be taken concurrently\)$", "", rule)
+        yield code, title, rule, *rest
+
+
+def uci(text):
+    keys = "code", "title", "prereq_text", "units", "coreq_text", "", "description"
+    return _records(json.loads(text)["courses"], *keys)
+
+
+def stanford(data):
+    from pyarrow import parquet
+
+    keys = ["codes", "title", "description", "units_min", "units_max"]
+    table = parquet.read_table(io.BytesIO(data), columns=keys, use_threads=False)
+    for codes, title, whole, *units in _records(table.to_pylist(), *keys):
+        about, *rule = re.split(
+            r"(?<!Recommended )(?<!Suggested )Pre-?[Rr]eq(?:uisite)?(?:s|\(s\))? ?:",
+            html.unescape(whole or ""),
+            maxsplit=1,
+        )
+        credits = "-".join(dict.fromkeys(f"{n:g}" for n in units if n is not None))
+        for code in codes:
+            yield code, title, "".join(rule), credits, "", "", about
+
+
+def guelph(text):
+    courses = (course for subject in json.loads(text) for course in subject["title"])
+    keys = "cCode", "name", "prereqs", "creditWeight", "coreqs", "", "description"
+    for code, title, rule, weight, *rest in _records(courses, *keys):
+        yield code, title, rule, (weight or "").strip("[]"), *rest
+
+
+def minnesota(text):
+    label = r"(?im)(?:^pre-?req(?:uisite)?s?\b ?[:-]?|(?<!recommended )pre-?req(?:uisite)?s?:)"
+    for course in json.loads(text).values():
+        about, *rule = re.split(label, course["info"] or "", maxsplit=1)
+        number = course["code"].removeprefix(course["subject"])
+        yield f"{course['subject']} {number}", course["fullname"], "".join(rule), "", "", "", about
+
+
+def lsu(text):
+    """A labelled field is one sentence, and the description goes on after it."""
+    field = r"(?s){}\.?:(.*?(?:(?<!\b[A-Z])(?<!\bsem)(?<!\bhrs)\.”?(?=\s+[A-Z\d“(\[]|\s*$)|$))"
+    for (whole,) in _table(text, "coursetext"):
+        head, _, about = whole.partition("\n")
+        if found := re.fullmatch(r"([A-Z]+ \d+\w*) (.*?)(?:\((\d[^()]*)\))?\s*", head):
+            cells = []
+            for label in "Prereq", "Coreq":
+                before, *rest = re.split(field.format(label), about, maxsplit=1)
+                about = before + "".join(rest[1:])
+                cells.append("".join(rest[:1]))
+            yield found[1], found[2], cells[0], found[3], cells[1], "", about
+
+
+def carleton(text):
+    courses = (course for subject in json.loads(text) for course in subject["courses"])
+    keys = "code", "name", "prerequisites", "credit", "", "", "description"
+    for code, title, rule, *rest in _records(courses, *keys):
+        yield code, title, _closed_up(rule), *rest
+
+
+def stonybrook(text):
+    keys = "code", "title", "rawPrerequisites", "credits", "", "", "description"
+    for code, title, rule, *rest in _records(json.loads(text), *keys):
+        yield code, title, _closed_up(rule), *rest
+
+
 CATALOGUES = {
     uiuc: ("wadefagen/datasets", "2888f361", "course-catalog/uiuc-course-catalog.csv"),
     uw_madison: (
@@ -190,22 +270,39 @@ CATALOGUES = {
     sfu: ("brianrahadi/sfucourses-api", "5033eb3c", "internal/store/json/outlines.json"),
     unc: ("AidanWZ/Comp426FinalProject", "1fa7e2e1", "class-files/html/depts/*.html"),
     ucr: ("andrew-hanzhou-li/ucsb-prereq-map", "6ca072f9", "data/ucr/raw_courses.json"),
+    ucsb: ("andrew-hanzhou-li/ucsb-prereq-map", "6ca072f9", "data/raw_courses.json"),
+    berkeley: ("andrew-hanzhou-li/ucsb-prereq-map", "6ca072f9", "data/ucb/raw_courses.json"),
+    uci: ("andrew-hanzhou-li/ucsb-prereq-map", "6ca072f9", "data/uci/raw_courses.json"),
+    stanford: (
+        "stevenfazzio/course-catalog-map",
+        "44fab725",
+        "docs/record/stanford/corpus.parquet",
+    ),
+    guelph: ("gnodwell/Guelph-Course-Selection-Manager", "a8dda7e5", "cli/scraper/data.json"),
+    minnesota: (
+        "chaunmt/Interactive-Prerequisite-Flowchart",
+        "ff6b409b",
+        "data/UMNTC/Courses/[gh]*.json",
+    ),
+    lsu: ("SamJones329/course-catalog-scraper", "c288715a", "rawcoursedata.csv"),
+    carleton: ("zaidahmad16/CarletonCourseMap", "3395792e", "data/courses.json"),
+    stonybrook: ("eduardoloz/bulletin-website", "747217ef", "src/data/courses/all.json"),
 }
 """The repository on GitHub, the commit and the files of each."""
 
 
 def _texts(clone, commit, pattern, encoding):
-    def git(*arguments):
+    def git(*arguments, encoding=encoding):
         return subprocess.check_output(["git", "-C", clone, *arguments], encoding=encoding)
 
-    paths = git("ls-tree", "-r", "--name-only", commit).splitlines()
+    paths = git("ls-tree", "-r", "--name-only", commit, encoding="utf-8").splitlines()
     return [git("show", f"{commit}:{path}") for path in paths if fnmatch(path, pattern)]
 
 
 def main(clones, out):
     for read, (_, commit, pattern) in CATALOGUES.items():
         name, rows = read.__name__.replace("_", "-"), {}
-        encoding = "cp1252" if read is unc else "utf-8-sig"
+        encoding = {unc: "cp1252", stanford: None}.get(read, "utf-8-sig")
         for text in _texts(clones / name, commit, pattern, encoding):
             for row in read(text):
                 cells = ["" if cell is None else " ".join(str(cell).split()) for cell in row]

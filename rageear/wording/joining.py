@@ -16,6 +16,8 @@ from rageear.wording.usage import Usage
 
 JOIN: dict[str, Callable[[Iterable[Expression]], Expression]] = {"and": all_of, "or": one_of}
 COMMAS = {"comma": "", "comma_and": "and", "comma_or": "or"}
+_MIXED = 'It mixes "and" with "or", and has no brackets to say which comes first.'
+_UNCLEAR_COMMAS = 'Its commas could mean "and" or "or".'
 
 
 class Item(NamedTuple):
@@ -37,6 +39,10 @@ class Joiner:
         self.doubts: list[str] = []
         self._usage = usage
         self._seen = seen
+
+    @property
+    def doubts_grouping(self) -> bool:
+        return not {_MIXED, _UNCLEAR_COMMAS}.isdisjoint(self.doubts)
 
     def record(self, joint: str, parts: Sequence[Expression]) -> None:
         if self._seen and len(parts) > 1:
@@ -100,9 +106,7 @@ class Joiner:
         is_undisputed = lead == 0 and "or" in elsewhere and "and" not in elsewhere
         if (lead > 0 or is_undisputed) and ("and", "or") not in joints:
             return strict
-        self.doubts.append(
-            'It mixes "and" with "or", and has no brackets to say which comes first.'
-        )
+        self.doubts.append(_MIXED)
         return lenient
 
     def _signs(self, items: list[Item], meaning: _Meaning) -> Expression:
@@ -144,7 +148,7 @@ class Joiner:
         if closes is False and elsewhere == "and":
             return "and"
         if not closes and elsewhere != "or":
-            self.doubts.append('Its commas could mean "and" or "or".')
+            self.doubts.append(_UNCLEAR_COMMAS)
         return "or"
 
     def _semicolon(self, run: list[Item], closing: Item | None) -> str:

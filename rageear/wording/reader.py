@@ -7,7 +7,15 @@ from functools import cached_property
 from rageear.errors import LimitError
 from rageear.wording.codes import Codes
 from rageear.wording.enumeration import by_subject, enumerated
-from rageear.wording.expression import EVERYONE, Expression, Remark
+from rageear.wording.expression import (
+    EVERYONE,
+    Credits,
+    Expression,
+    Remark,
+    codes_in,
+    leaves,
+    one_of,
+)
 from rageear.wording.grammar import Grammar
 from rageear.wording.joining import Joiner
 from rageear.wording.normal_form import normal_form
@@ -19,6 +27,8 @@ from rageear.wording.vocabulary import Vocabulary
 
 LONGEST = 2_000
 _MANY_WORDINGS = 100
+_MOST_IN_DOUBT = 10
+"""With more courses, a doubtful grouping has more readings than the two that are compared."""
 
 
 @dataclass
@@ -63,6 +73,8 @@ class Reader:
             if len(text) > LONGEST:
                 raise LimitError(f"It is longer than the limit of {LONGEST:,} characters.")
             rule = grammar.read(self._tokens(text, code, joiner), label)
+            if joiner.doubts_grouping and len(codes_in(rule)) > _MOST_IN_DOUBT:
+                rule = _any_course(rule)
             normal_form(rule)
         except LimitError as error:
             return Reading(Remark(text), doubts=[str(error)])
@@ -114,3 +126,8 @@ class Reader:
                 break
             self._lexicon = Lexicon(self.codes, self.vocabulary, Phrases(names))
             self._scanned.clear()
+
+
+def _any_course(rule: Expression) -> Expression:
+    """What every grouping of a rule's parts asks for, at the least."""
+    return one_of(leaf for leaf in leaves(rule) if not isinstance(leaf, Credits))

@@ -169,12 +169,14 @@ class Scanner:
         return last == "course" and not is_signed and self._role_at(place + 1) != "better"
 
     def _is_an_alternative(self, found: Found, before: str) -> bool:
-        """Whether it is offered beside a course, or goes on with a list of codes like itself."""
+        """Whether it is offered beside a course, or goes on with a list of codes, or opens one."""
         if self._is_near and self._last and self._last.codes:
             joints = [token.kind for token in self._tokens[-2:]]
             is_alike = shape(self._last.codes[0]) == shape(found.codes[0])
             if is_alike or before in {"or", "slash"} or joints == ["slash", "open"]:
                 return True
+        if not self._tokens and len(found.number) > 2 and self._is_a_joint(found.stop):
+            return True
         is_offered = self.atoms[found.stop] == "/" or self._role_at(found.stop) == "or"
         place = found.stop + 1
         has_next = is_offered and self.atoms[place][:1].isalnum()

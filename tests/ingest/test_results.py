@@ -94,6 +94,20 @@ def test_grades_are_compared_as_people_write_them(
     assert record.report.notes == []
 
 
+def test_a_fraction_of_another_number_is_not_taken_for_its_numerator(record, college, folder):
+    table = "code,title,prerequisites\nAB101,A,\nAB102,B,AB101 (min. 60%)"
+    college.import_files(folder({"courses.csv": table}, "scale"))
+    assert "2" not in record("status,grade", "AB101,passed,45/100")[0]
+    assert "2" in record("status,grade", "AB101,passed,45/50")[0]
+    assert college.catalogue().student("S1").results[0].grade == "45/50"
+
+
+def test_a_course_in_both_columns_may_be_taken_alongside(record, college, folder):
+    table = "code,title,prerequisites,corequisites\nAB102,B,AB101,AB101"
+    college.import_files(folder({"courses.csv": table}, "both"))
+    assert "2" in record("status", "AB101,failed")[0]
+
+
 def test_a_number_is_a_pass_by_the_courses_scale(record, college):
     record("grade,term", "AB104,17,2025", "AB104,18,2026")
     assert [r.status for r in college.catalogue().student("S1").results] == ["failed", "passed"]
