@@ -21,7 +21,7 @@ demo: $(VENV)/.installed
 
 serve: $(VENV)/.installed
 	$(BIN)/rageear status --store demo-store >/dev/null 2>&1 || $(BIN)/rageear demo --store demo-store
-	$(BIN)/rageear serve --store demo-store $(if $(PORT),--port $(PORT))
+	$(BIN)/rageear serve --store demo-store --demo-roles $(if $(PORT),--port $(PORT))
 
 test: lint pytest
 

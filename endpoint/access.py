@@ -1,97 +1,85 @@
-"""Who may see student records, and who may write. Only the Authorization header counts."""
+"""Find out who is calling, and refuse what they may not do."""
 
-import hmac
-from enum import StrEnum
 from urllib.parse import urlsplit
 
 from flask import g, request
 
 from rageear import settings
+from rageear.endpoint.caller import Caller
+from rageear.endpoint.identity import demo, header, provider, session, tokens
 from rageear.endpoint.refusal import Refusal
-from rageear.errors import InputError
+from rageear.messages import message
+
+_FOR_PROGRAMS = {"sparql", "graph_store", "recommend", "description"}
+"""The blueprints that serve no page."""
 
 
-class Level(StrEnum):
-    PUBLIC = "public"
-    ADVISER = "adviser"
-    STEWARD = "steward"
-
-    @property
-    def private(self) -> bool:
-        """Whether it sees student records."""
-        return self is not Level.PUBLIC
+def caller() -> Caller:
+    """A wrong token is refused, or a typo would pass for "no students"."""
+    if "caller" not in g:
+        g.caller = Caller()  # for the page that shows a refusal
+        g.caller = _identified() or Caller()
+    found: Caller = g.caller
+    return found
 
 
-_TOKENS = {Level.STEWARD: "token", Level.ADVISER: "adviser_token"}
-
-
-def check_tokens() -> None:
-    if settings.text("token") and settings.text("token") == settings.text("adviser_token"):
-        names = " and ".join(map(settings.variable, _TOKENS.values()))
-        raise InputError(f"{names} are the same, which would let advisers write.")
-
-
-def level_of(token: str) -> Level:
-    """What ``token`` opens. A wrong or empty one opens nothing."""
-    for level, name in _TOKENS.items():
-        secret = settings.text(name)
-        if secret and hmac.compare_digest(_bytes(token), _bytes(secret)):
-            return level
-    return Level.PUBLIC
-
-
-def access() -> Level:
-    """The caller's level. A wrong token is refused, or a typo would pass for "no students"."""
-    if "access" not in g:
-        g.access = Level.PUBLIC
-        if "Authorization" in request.headers and _has_tokens() and not from_another_site():
-            g.access = level_of(_given_token())
-            if g.access is Level.PUBLIC:
-                raise Refusal(401, "The token is not right.")
-    level: Level = g.access
-    return level
+def _identified() -> Caller | None:
+    is_foreign = from_another_site()
+    if "Authorization" in request.headers and tokens.in_use() and not is_foreign:
+        if holder := tokens.holder(tokens.given()):
+            return holder
+        if not header.user():  # a proxy may pass on the password that it has checked itself
+            raise Refusal(401, "The token is not right.")
+    is_page = request.blueprint not in _FOR_PROGRAMS and (
+        request.blueprint != "resources" or "text/html" in request.headers.get("Accept", "")
+    )
+    user = header.user()
+    if is_foreign and not (is_page and _follows_a_link()):
+        return None
+    if user or not (sign_in := session.current()):
+        return user
+    # Whoever typed a shared token may read the pages, and no more.
+    return sign_in.caller if is_page or sign_in.means != "token" else None
 
 
 def require_steward() -> None:
-    if not settings.text("token"):
+    if not (settings.text("token") or settings.text("steward_groups") or demo.is_open()):
         raise Refusal(403, f"This server is read-only: {settings.variable('token')} is not set.")
-    if access() is Level.ADVISER:
-        raise Refusal(403, "The adviser's token only reads.")
-    _require_token("Writing")
+    if not caller().writes:
+        raise _refusal("Writing", f"Only a steward may write, and your role is {caller().role}.")
 
 
-def require_private() -> None:
-    if not _has_tokens():
+def require_record(student: str) -> None:
+    if caller().may_read(student):
+        return
+    if not can_sign_in():
         raise Refusal(403, "This server shows no student records, since it has no token set.")
-    _require_token("Reading a student's record")
+    raise _refusal("Reading a student's record", message("You may not see this student’s record."))
+
+
+def can_sign_in() -> bool:
+    return bool(tokens.in_use() or provider.is_in_use() or header.names() or demo.is_open())
 
 
 def from_another_site() -> bool:
-    """A browser repeats Basic credentials for any page that asks, so these must not count then."""
+    """A browser sends its credentials for any page that asks, so these must not count then.
+
+    A sibling subdomain, where students may have pages, is another site too.
+    """
     if site := request.headers.get("Sec-Fetch-Site"):
         return site not in {"same-origin", "none"}
     origin = request.headers.get("Origin")
     return origin is not None and origin.partition("://")[2] != urlsplit(request.host_url).netloc
 
 
-def _require_token(action: str) -> None:
+def _follows_a_link() -> bool:
+    """The site that it came from cannot read the page, and may frame it only if it is listed."""
+    return request.method == "GET" and request.headers.get("Sec-Fetch-Mode") == "navigate"
+
+
+def _refusal(action: str, to_a_user: str) -> Refusal:
     if from_another_site():
-        raise Refusal(403, f"{action} is refused to another site's page.")
-    if not access().private:
-        raise Refusal(401, f"{action} needs a token: Authorization: Bearer TOKEN.")
-
-
-def _has_tokens() -> bool:
-    return any(map(settings.text, _TOKENS.values()))
-
-
-def _given_token() -> str:
-    scheme, _, token = request.headers["Authorization"].partition(" ")
-    if scheme.lower() == "bearer":
-        return token.strip()
-    basic = request.authorization
-    return (basic.password or basic.username or "") if basic and basic.type == "basic" else ""
-
-
-def _bytes(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")
+        return Refusal(403, f"{action} is refused to another site's page.")
+    if caller().user:
+        return Refusal(403, to_a_user)
+    return Refusal(401, f"{action} needs a token: Authorization: Bearer TOKEN.")

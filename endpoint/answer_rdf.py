@@ -67,7 +67,7 @@ def _item(item: BlankNode, course: Recommendation) -> Iterator[Triple]:
             },
         )
         yield from statements(lesson, {RDFS.label: evidence.lesson, RG.hasChunk: chunk})
-        yield from statements(chunk, {RG.text: evidence.text})
+        yield from statements(chunk, {RG.text: evidence.text or None})
 
 
 def _missed(note: BlankNode, course: Blocked | LeftOut) -> Iterator[Triple]:

@@ -9,8 +9,10 @@ from flask import Flask, Response, g, request
 
 from rageear import settings
 from rageear.endpoint import pages
-from rageear.endpoint.access import Level, access, check_tokens
+from rageear.endpoint.access import caller
+from rageear.endpoint.caller import Caller, student_pattern
 from rageear.endpoint.errors import answer_error
+from rageear.endpoint.identity import demo, header, provider, tokens
 from rageear.endpoint.proxy import FORWARDED_HEADERS, PublicAddress
 from rageear.endpoint.routes import description, graph_store, recommend, resources, sparql
 from rageear.endpoint.service import Service
@@ -23,15 +25,21 @@ _ROUTES = {
 }
 
 
-def build(store: str | os.PathLike[str] | None, workers: int | None) -> Flask:
+def build(store: str | os.PathLike[str] | None, workers: int | None, *, demo_roles: bool) -> Flask:
     for name in settings.NUMBERS:
         settings.get(name)  # a mistyped limit stops the start, and not some later request
-    check_tokens()
+    tokens.check()
+    header.check()
+    student_pattern()
     size = workers or settings.get("workers") or min(8, settings.cores())
     service = Service(settings.store_folder(store), size)
     app = Flask("rageear.endpoint", static_folder=None)
     app.extensions["rageear"] = service
     weakref.finalize(app, service.close)
+    if demo_roles:
+        demo.check(service.manifest())
+    app.config["DEMO_ROLES"] = demo_roles
+    provider.prepare(app)
     app.url_map.merge_slashes = False
     app.config["MAX_FORM_MEMORY_SIZE"] = None  # the limit on the body covers it
     app.wsgi_app = PublicAddress(app.wsgi_app, service.base_iri)  # type: ignore[method-assign, assignment]
@@ -46,21 +54,25 @@ def build(store: str | os.PathLike[str] | None, workers: int | None) -> Flask:
 
 def _admit() -> None:
     g.started = time.perf_counter()
-    if access() is Level.STEWARD:
+    if request.blueprint == "assets":  # they are the same for all, and a refusal needs them too
+        g.caller = Caller()
+    if caller().writes:
         request.max_content_length = settings.get("max_write_megabytes") * 2**20
     else:
         request.max_content_length = settings.get("max_body_kilobytes") * 2**10
 
 
 def _finish(response: Response) -> Response:
-    headers, level = response.headers, access()
+    headers = response.headers
     headers["X-Content-Type-Options"] = "nosniff"
-    headers.add("Vary", f"Accept, Authorization, {FORWARDED_HEADERS}")
+    if request.blueprint != "assets":
+        varied = ["Accept, Authorization, Cookie", *header.names(), FORWARDED_HEADERS]
+        headers.add("Vary", ", ".join(varied))
     if request.blueprint in _ROUTES:  # a browser must not run markup inside an XML answer
         headers.setdefault(
             "Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'"
         )
-    if level.private:
+    if caller().user:
         headers["Cache-Control"] = "private, no-store"
     elif request.blueprint in _ROUTES:
         _share_with_other_sites(response)
@@ -68,7 +80,12 @@ def _finish(response: Response) -> Response:
     route = request.url_rule.rule if request.url_rule else "-"
     milliseconds = (time.perf_counter() - g.started) * 1000
     log.info(
-        "%s %s %d %s %.0f ms", request.method, route, response.status_code, level, milliseconds
+        "%s %s %d %s %.0f ms",
+        request.method,
+        route,
+        response.status_code,
+        caller().role,
+        milliseconds,
     )
     return response
 

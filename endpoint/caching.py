@@ -7,7 +7,7 @@ from flask import Response, request
 
 from rageear import __version__
 from rageear.endpoint import context
-from rageear.endpoint.access import access
+from rageear.endpoint.access import caller
 from rageear.endpoint.bodies import Body
 
 
@@ -18,8 +18,7 @@ def versioned(answer: Callable[[], Body]) -> Response:
     """
     if request.method == "POST":
         return answer().response()
-    level = access()
-    variant = f"{__version__} {level} {request.headers.get('Accept')}"
+    variant = f"{__version__} {caller().role} {request.headers.get('Accept')}"
     tag = f"{context.manifest().id}-{zlib.crc32(variant.encode()):08x}"
     known = "If-None-Match" in request.headers and tag in request.if_none_match.as_set(True)
     response = Response(status=304) if known else answer().response()

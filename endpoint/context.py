@@ -1,6 +1,6 @@
 """What a route or a page may ask for while it handles a request."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, Any, Concatenate, cast
@@ -9,15 +9,19 @@ from urllib.parse import quote
 from flask import current_app, g, request
 from pyoxigraph import NamedNode
 
+from rageear.endpoint.access import caller
 from rageear.endpoint.service import Service
 from rageear.endpoint.workers.messages import Job
 from rageear.endpoint.workers.pool import Lane
 from rageear.errors import InputError
+from rageear.store.audit_log import Action
 from rageear.store.versions import Manifest
 
 if TYPE_CHECKING:
     from rageear.api import University
     from rageear.snapshot import Snapshot
+
+_LONGEST_ID = 200
 
 
 def service() -> Service:
@@ -38,29 +42,41 @@ def read[**P, T](
 
     Its arguments and result are pickled, and its :class:`RageearError` is raised here.
     """
-    return cast(T, _run(Job(job, args, kwargs, writes=False), Lane.OWN))
+    return cast(T, _run(_reading(job, args, kwargs), Lane.OWN))
 
 
 def read_open[**P, T](
     job: Callable[Concatenate[Snapshot, P], T], /, *args: P.args, **kwargs: P.kwargs
 ) -> T:
     """:func:`read`, for a job whose cost the caller chooses, such as their own SPARQL."""
-    return cast(T, _run(Job(job, args, kwargs, writes=False), Lane.OPEN))
+    return cast(T, _run(_reading(job, args, kwargs), Lane.OPEN))
 
 
 def read_in_background[**P, T](
     job: Callable[Concatenate[Snapshot, P], T], /, *args: P.args, **kwargs: P.kwargs
 ) -> Future[T]:
-    """:func:`read_open`, once for each version and set of arguments, whoever waits for it."""
-    work = partial(service().pool.run, Job(job, args, kwargs, writes=False), Lane.OPEN, bool)
-    return service().background.result((job, args, *kwargs.items()), manifest().id, work)
+    """:func:`read_open`, once for each view of a version and set of arguments, whoever waits."""
+    work = partial(service().pool.run, _reading(job, args, kwargs), Lane.OPEN, bool)
+    task = job, caller().is_member, args, *kwargs.items()
+    return service().background.result(task, manifest().id, work)
 
 
 def write[**P, T](
     job: Callable[Concatenate[University, P], T], /, *args: P.args, **kwargs: P.kwargs
 ) -> T:
     """:func:`read`, for a job that changes the store. The route checks who is calling."""
-    return cast(T, _run(Job(job, args, kwargs, writes=True), Lane.WRITE))
+    return cast(T, _run(Job(job, args, kwargs, writes=True, caller=caller()), Lane.WRITE))
+
+
+def note_reading(action: Action, students: Iterable[str] = (), detail: str = "") -> None:
+    """Put it in the audit log. If that fails, so does the request."""
+    service().audit_log.record(
+        action, (s[:_LONGEST_ID] for s in students), detail, by=caller().actor
+    )
+
+
+def _reading(job: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Job:
+    return Job(job, args, kwargs, writes=False, caller=caller())
 
 
 def _run(job: Job, lane: Lane) -> Any:

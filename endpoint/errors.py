@@ -9,12 +9,13 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from rageear import settings
 from rageear.endpoint import pages
-from rageear.endpoint.access import Level, access
+from rageear.endpoint.access import caller
 from rageear.endpoint.bodies import Body, rdf_body
 from rageear.endpoint.negotiation import HTML, JSON, RDF, Wish
 from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.workers.messages import Bug
 from rageear.errors import AccessError, InputError, InvalidData, ModelError, RageearError
+from rageear.messages import message
 from rageear.rdf.serializing import UnfitFormat
 
 log = logging.getLogger(__name__)
@@ -23,8 +24,8 @@ _TEXT = {"text/plain": "text"}
 
 
 def answer_error(error: Exception) -> Response:
-    status, message = _translate(error)
-    response = _in_format(error, status, message)
+    status, text = _translate(error)
+    response = _in_format(error, status, text)
     response.status_code = status
     response.headers["Cache-Control"] = "no-store"
     if status == 401:
@@ -40,22 +41,24 @@ def answer_error(error: Exception) -> Response:
 def _translate(error: Exception) -> tuple[int, str]:
     match error:
         case Refusal():
-            return error.status, str(error)
+            return error.status, error.message
         case InvalidData():
             return 422, str(error)
         case UnfitFormat():
             return 406, str(error)
         case InputError():
-            return 400, str(error)
+            return 400, error.message
         case AccessError():
             return 403, str(error)
-        case ModelError() if access() is Level.STEWARD:
+        case ModelError() if caller().writes:
             return 422, str(error)
         case RageearError():
             log.error("%s", error)
-            if access() is Level.STEWARD:  # the message names the server's folders
+            if caller().writes:  # the message names the server's folders
                 return 503, str(error)
-            return 503, "The store or its model cannot be used just now. The server's log says why."
+            return 503, message(
+                "The store or its model cannot be used just now. The server's log says why."
+            )
         case RequestEntityTooLarge():
             limits = " or ".join(
                 map(settings.variable, ["max_body_kilobytes", "max_write_megabytes"])
@@ -64,10 +67,10 @@ def _translate(error: Exception) -> tuple[int, str]:
         case HTTPException():
             return error.code or 500, error.description or error.name
     log.error("A request failed with %s", Bug.of(error))
-    return 500, "The server failed. Its log says where."
+    return 500, message("The server failed. Its log says where.")
 
 
-def _in_format(error: Exception, status: int, message: str) -> Response:
+def _in_format(error: Exception, status: int, text: str) -> Response:
     wish = Wish.of_request(by_name=False)
     report = error.report if isinstance(error, InvalidData) else None
     plain = JSON if request.endpoint == "recommend.recommend" else _TEXT
@@ -75,15 +78,15 @@ def _in_format(error: Exception, status: int, message: str) -> Response:
     media_type = wish.best(offers) or next(iter(offers))
     match offers[media_type]:
         case "html":
-            return make_response(pages.error(status, message))
+            return make_response(pages.error(status, text))
         case "json":
-            return jsonify({"error": message} | ({"report": report} if report else {}))
+            return jsonify({"error": text} | ({"report": report} if report else {}))
         case "text":
-            return Body(f"{message}\n".encode(errors="replace"), media_type).response()
+            return Body(f"{text}\n".encode(errors="replace"), media_type).response()
         case format if format != "turtle":
             triples = (quad.triple for quad in parse(report, RdfFormat.TURTLE))
             with suppress(UnfitFormat):  # the report still says why the write was refused
                 return rdf_body(triples, media_type).response()
             media_type = "text/turtle"
-    comments = "".join(f"# {line}\n" for line in message.splitlines())
+    comments = "".join(f"# {line}\n" for line in text.splitlines())
     return Body(f"{comments}\n{report}".encode(errors="replace"), media_type).response()

@@ -20,7 +20,7 @@ _KINDS = {FieldKind.NUMBER: "number", FieldKind.BOOLEAN: "boolean"}
 _ERRORS = {
     "400": "A parameter is unknown, malformed or past a limit",
     "401": "The token is wrong, or `student` is given without one",
-    "403": "This server shows no student records",
+    "403": "The caller may not see this student",
     "406": "None of the formats in Accept is on offer",
     "413": "The body is past the limit",
     "422": "The answer is past the size limit",
@@ -111,7 +111,9 @@ def _parameters(filters: list[Filter]) -> dict[str, Json]:
         "top": field("integer", "How many courses", minimum=1, maximum=most, default=5),
         "passages": field("integer", "Passages for each", minimum=0, maximum=most, default=3),
         **{filter.name: of_filter(filter) for filter in filters},
-        "student": field("string", "Recommend what this student may take. Needs a token"),
+        "student": field(
+            "string", "Recommend what this student may take. Needs a token or a sign-in"
+        ),
         "passed": several("Recommend what someone who has passed these course codes may take"),
         "outside_plan": field("boolean", "Also look outside the student's plan", default=False),
         "format": field("string", "Overrides Accept", enum=["json", *dict.fromkeys(RDF.values())]),

@@ -6,15 +6,16 @@ from typing import Any
 from werkzeug.datastructures import MultiDict
 
 from rageear.errors import InputError
-from rageear.recommending.request import Request
+from rageear.messages import message
+from rageear.recommending.request import Request, given_twice, wrong_kind
 from rageear.text import yes_or_no
 
 _SINGLE: dict[str, tuple[Callable[[str], Any], str]] = {
     "method": (str, "a name"),
-    "top": (int, "a whole number"),
-    "passages": (int, "a whole number"),
+    "top": (int, message("a whole number")),
+    "passages": (int, message("a whole number")),
     "student": (str, "an id"),
-    "outside_plan": (yes_or_no, "true or false"),
+    "outside_plan": (yes_or_no, message("true or false")),
 }
 OPTIONS = (*_SINGLE, "passed")
 
@@ -25,12 +26,12 @@ def request_of(question: str, parameters: MultiDict[str, str], filters: Collecti
     for name, (convert, kind) in _SINGLE.items():
         values = {value.strip() for value in parameters.getlist(name)} - {""}
         if len(values) > 1:
-            raise InputError(f'"{name}" is given more than once.')
+            raise given_twice(name)
         for value in values:
             try:
                 options[name] = convert(value)
             except ValueError, InputError:
-                raise InputError(f'"{name}" must be {kind}, not "{value[:40]}".') from None
+                raise wrong_kind(name, kind, value) from None
     passed = [codes for codes in parameters.getlist("passed") if codes.strip()] or None
     wanted = {name: parameters.getlist(name) for name in filters}
     return Request.of(question, filters=wanted, passed=passed, **options)

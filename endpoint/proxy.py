@@ -19,6 +19,11 @@ _PLAUSIBLE = {
 }
 
 
+def is_trusted(address: str | None) -> bool:
+    trusted = settings.text("trusted_proxies") or "127.0.0.1,::1"
+    return address in set(map(str.strip, trusted.split(","))) - {""}
+
+
 class PublicAddress:
     """Trusted ``X-Forwarded-*`` headers say where the app stands; or else the store's base IRI."""
 
@@ -26,12 +31,10 @@ class PublicAddress:
         self._app = app
         self._base_iri = base_iri
         self._forwarded = ProxyFix(self._mounted, x_for=0, x_proto=1, x_host=1, x_prefix=1)
-        trusted = settings.text("trusted_proxies") or "127.0.0.1,::1"
-        self._trusted = {address.strip() for address in trusted.split(",")}
 
     def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         # A proxy passes on what it does not set itself, so even its headers may be a caller's.
-        trusted = environ.get("REMOTE_ADDR") in self._trusted
+        trusted = is_trusted(environ.get("REMOTE_ADDR"))
         for name in _PLAUSIBLE.keys() & environ.keys():
             if not (trusted and _PLAUSIBLE[name].fullmatch(environ[name].split(",")[-1].strip())):
                 del environ[name]

@@ -7,7 +7,11 @@ class Refusal(RageearError):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(status, message)
         self.status = status
-        self.message = message
+
+    @property
+    def message(self) -> str:
+        text: str = self.args[1]
+        return text
 
     def __str__(self) -> str:
         return self.message

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import IO, TYPE_CHECKING, Any
 from rageear import settings
 from rageear.errors import InputError
 from rageear.maintenance import copies
+from rageear.store.audit_log import AuditLog, Entry
 from rageear.store.versions import Manifest, Versions
 
 if TYPE_CHECKING:
@@ -105,14 +107,24 @@ class University:
         snapshot = self.snapshot()
         return validate(snapshot.dataset, snapshot.schema)
 
-    def export(self, output: IO[bytes], *, format: str = "trig", students: bool = False) -> None:
-        """Write the data and the extensions as RDF; with ``students``, their records too."""
+    def export(
+        self,
+        output: IO[bytes],
+        *,
+        format: str = "trig",
+        students: bool = False,
+        members: bool = False,
+    ) -> None:
+        """Write the public data and the extensions as RDF.
+
+        ``students`` adds their records, and ``members`` the words and videos that are for members.
+        """
         from rageear.export import export
         from rageear.querying.results import RDF_FORMATS
 
         if format not in RDF_FORMATS:
             raise InputError(f'The formats are {", ".join(RDF_FORMATS)}, not "{format}".')
-        export(self.snapshot(), output, RDF_FORMATS[format], students=students)
+        export(self.snapshot(), output, RDF_FORMATS[format], students=students, members=members)
 
     def write(
         self,
@@ -134,19 +146,18 @@ class University:
                 from rageear.ingest.rules.rereading import after_an_edit
 
                 after_an_edit(draft)
-
-        self.close()
-        if not cluster:
-            return write(self.versions, summary, whole_edit, dry_run=dry_run)
-        from rageear.encoding.cluster import connect
-
-        with connect(cluster) as workers:
-
-            def edit_on_cluster(draft: Draft) -> None:
-                whole_edit(draft)
+            if cluster:
                 draft.embed = lambda texts: workers.passages(draft.encoder(), texts)
 
-            return write(self.versions, summary, edit_on_cluster, dry_run=dry_run)
+        self.close()
+        with ExitStack() as stack:
+            if cluster:
+                from rageear.encoding.cluster import connect
+
+                workers = stack.enter_context(connect(cluster))
+            outcome = write(self.versions, summary, whole_edit, dry_run=dry_run)
+        copies.clear_audit_log(self.versions)  # also after a `forget` that was killed at its end
+        return outcome
 
     def update(self, sparql: str, *, dry_run: bool = False) -> Outcome:
         """Run a SPARQL Update. Raises :class:`~rageear.errors.InvalidData` if it breaks a rule."""
@@ -235,6 +246,12 @@ class University:
         )
         copies.end_forgotten_versions(self.versions)
         return outcome
+
+    def log(self, student: str | None = None) -> Iterator[Entry]:
+        """The audit log, oldest first; or its entries that name ``student``."""
+        self.status()
+        entries = AuditLog(self.versions.root).entries()
+        return (entry for entry in entries if student is None or student in entry.students)
 
     def history(self) -> list[Manifest]:
         """The versions that can be rolled back to, newest first."""

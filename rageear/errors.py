@@ -11,6 +11,11 @@ _PROBLEMS_SHOWN = 50
 class RageearError(Exception):
     """Something that the user can put right; the message says what and how."""
 
+    @property
+    def message(self) -> str:
+        """Unlike ``str``, this keeps a text of :mod:`rageear.messages` translatable."""
+        return self.args[0] if self.args and isinstance(self.args[0], str) else str(self)
+
 
 class InputError(RageearError):
     """A file, option or value cannot be used as it is."""

@@ -10,7 +10,7 @@ from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, Triple, serialize
 
 from rageear.rdf.serializing import write_rdf_whole
 from rageear.rdf.triples import TripleIndex
-from rageear.rdf.vocabulary import DCTERMS, PREFIXES, PRIVATE, RDF, RG, RGG
+from rageear.rdf.vocabulary import DCTERMS, MEMBERS, PREFIXES, PRIVATE, RDF, RG, RGG
 from rageear.snapshot import Snapshot
 from rageear.store.dataset import Dataset, in_graph
 
@@ -21,9 +21,11 @@ _EXTENSION_GRAPHS = f"{RGG}extension/"
 _TERMS = (RDF.subject, RDF.predicate, RDF.object)
 
 
-def export(snapshot: Snapshot, output: IO[bytes], format: RdfFormat, *, students: bool) -> None:
+def export(
+    snapshot: Snapshot, output: IO[bytes], format: RdfFormat, *, students: bool, members: bool
+) -> None:
     """What users asserted, and the extensions. A format without graphs gets their union."""
-    quads = _quads(snapshot, students=students)
+    quads = _quads(snapshot, students=students) if members else _public(snapshot, students=students)
     if format.supports_datasets:
         serialize(quads, output, format, prefixes=PREFIXES)
     else:
@@ -37,6 +39,19 @@ def _quads(snapshot: Snapshot, *, students: bool) -> Iterator[Quad]:
         yield from snapshot.dataset.graph(graph)
     for key, triples in snapshot.schema.extensions.items():
         yield from (in_graph(triple, extension_graph(key)) for triple in triples)
+
+
+def _public(snapshot: Snapshot, *, students: bool) -> Iterator[Quad]:
+    """Members' chunks are left out whole, since one without its text could not be imported."""
+    chunks = {quad.subject for quad in snapshot.dataset.lookup(None, RG.text, None, [MEMBERS])}
+    quads = _quads(snapshot.for_visitors(), students=students)
+    if not chunks:
+        return quads
+    return (
+        quad
+        for quad in quads
+        if quad.subject not in chunks and (quad.object not in chunks or quad.graph_name == PRIVATE)
+    )
 
 
 def extension_graph(key: str) -> NamedNode:

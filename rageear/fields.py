@@ -5,7 +5,7 @@ Tables, filters, the form, OpenAPI and the course page all take their lists from
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from pyoxigraph import Literal, NamedNode, Triple
 
 from rageear.errors import InputError
+from rageear.messages import Label, label, message, number
 from rageear.rdf.axioms import FIELD_ANNOTATIONS, terms
 from rageear.rdf.triples import TripleIndex, closure
 from rageear.rdf.vocabulary import OWL, RDF, RDFS, RG, SCHEMA, SH, SKOS, XSD, preferred, short
@@ -43,7 +44,7 @@ _TAKEN_COLUMNS = """code title prerequisites corequisites excludes equivalent mi
     requirement scale student result calendar interpretation"""
 # The other options of a recommendation.
 _TAKEN_FILTERS = """q question method top passages passed outside_plan beginner filter format
-    show_query store help"""
+    show_query store help lang"""
 
 
 @dataclass(frozen=True)
@@ -61,17 +62,26 @@ class Field:
     is_filter: bool
     upper_bound: NamedNode | None = None
     """The property for the top of a range, if a cell may hold one."""
+    choices: tuple[str, ...] = ()
+    """The only texts that its shape allows, if it lists some."""
 
     @property
     def is_whole(self) -> bool:
         """Whether it takes whole numbers only."""
         return self.range in _INTEGERS
 
+    @property
+    def noun(self) -> str:
+        """Its name in a sentence. Another language has only its label."""
+        versions = self.label.versions if isinstance(self.label, Label) else {}
+        return label(self.name.replace("_", " "), {k: v for k, v in versions.items() if k != "en"})
+
     def in_words(self, value: str | float | bool) -> str:
         if isinstance(value, bool):
-            return "Yes" if value else "No"
+            return message("Yes") if value else message("No")
         if not isinstance(value, str):
-            return f"{value:.15g}"
+            is_plain = round(value, 2) == value and abs(value) < 1000  # a year has no separator
+            return number(value) if is_plain else f"{value:.15g}"
         return language_name(value) if self.kind is FieldKind.LANGUAGE else value
 
     def filters(self) -> list[Filter]:
@@ -118,6 +128,11 @@ class Fields(dict[str, Field]):
                     f"{short(subject)} has {short(annotation)}, and so needs rg:column too."
                 )
         found = [_field(axioms, node, is_single=node in single) for node in columns]
+        choices = {
+            limits.value(shape, SH.path): tuple(item.value for item in limits.items(listed))
+            for shape, listed in limits.pairs(SH["in"])
+        }
+        found = [replace(field, choices=choices.get(field.predicate, ())) for field in found]
         core = [field for field in found if field.predicate.value.startswith(str(RG))]
         own = sorted((field for field in found if field not in core), key=lambda f: f.name)
         _check_names([*core, *own])

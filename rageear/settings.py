@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rageear.errors import InputError, LimitError
+from rageear.messages import message
 
 DEFAULT_PORT = 8000
 DEFAULT_BASE_IRI = f"http://localhost:{DEFAULT_PORT}/"
@@ -18,6 +19,8 @@ class Setting(NamedTuple):
 NUMBERS = {
     "threads": Setting(0, "Threads that work on one question; 0 takes the cores, up to four"),
     "keep_versions": Setting(10, "Versions of the store that are kept for rollback"),
+    "audit_days": Setting(365, "Days for which the audit log is kept; 0 switches it off"),
+    "sign_in_hours": Setting(8, "How long a sign-in lasts"),
     "max_question_characters": Setting(4_000, "Length of a question"),
     "max_searches": Setting(16, "Searches in one query"),
     "max_chunks": Setting(10_000, "Chunks that one search retrieves"),
@@ -46,7 +49,24 @@ TEXTS = {
     "allowed_hosts": "Hosts that `SERVICE` and `LOAD` may reach, as in `a.example,b.example:81`",
     "token": "Opens writes and student records over HTTP",
     "adviser_token": "Opens student records over HTTP, for reading",
-    "trusted_proxies": "Addresses whose `X-Forwarded-*` headers count; by default loopback",
+    "trusted_proxies": "Addresses whose headers count; by default loopback",
+    "oidc_issuer": "The address of the OpenID Connect provider",
+    "oidc_client_id": "This site's name at the provider",
+    "oidc_client_secret": "Its secret",
+    "oidc_scopes": "The scopes to ask for; by default `openid profile`",
+    "student_claim": "The claim with a student's id; by default `student_id`",
+    "groups_claim": "The claim with a user's groups; by default `groups`",
+    "user_header": "The header in which a trusted proxy names the user",
+    "student_header": "The one with a student's id",
+    "groups_header": "The one with the user's groups",
+    "sign_out_url": "Where the proxy signs a user out",
+    "student_pattern": "A regular expression whose group is the id within that claim or header",
+    "member_groups": "The groups of members; by default, all who sign in are members",
+    "student_groups": "The groups of students; by default, any member with a student's id is one",
+    "adviser_groups": "The groups of advisers",
+    "steward_groups": "The groups of stewards",
+    "theme": "A folder with the site's name, logo, colours and links",
+    "frame_ancestors": "The sites that may show the pages in a frame",
     "judge_key": "The API key that `rageear judge` sends to its endpoint",
 }
 
@@ -75,7 +95,13 @@ def check(name: str, amount: float, subject: str) -> None:
     """Raise :class:`LimitError` if ``amount`` is past the limit called ``name``."""
     if amount > get(name):
         raise LimitError(
-            f"{subject} is {amount:,.0f}, past the limit of {get(name):,} ({variable(name)})."
+            message(
+                "%(subject)s is %(amount)s, past the limit of %(limit)s (%(setting)s).",
+                subject=subject,
+                amount=round(amount),
+                limit=get(name),
+                setting=variable(name),
+            )
         )
 
 

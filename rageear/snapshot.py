@@ -9,7 +9,7 @@ from rageear.functions import Functions
 from rageear.querying import execute
 from rageear.querying.execute import GraphChoice, Results
 from rageear.store import graph_files
-from rageear.store.dataset import Dataset, FrozenDataset, Row
+from rageear.store.dataset import Dataset, FrozenDataset, Row, VisitorsDataset
 from rageear.store.versions import GO_BACK, DamagedVersion, Manifest, Version
 
 if TYPE_CHECKING:
@@ -50,6 +50,10 @@ class Snapshot:
         from rageear.schema import Schema
 
         return Schema.load(self.version.folder)
+
+    def for_visitors(self) -> Snapshot:
+        """The version without the words and videos that are for members."""
+        return _VisitorsSnapshot(self) if self.dataset.has_members_text else self
 
     def encoder(self) -> Encoder:
         return _encoder(self.manifest)
@@ -96,6 +100,19 @@ class Snapshot:
         functions = functions or Functions(self)
         with execute.evaluate(self.dataset, functions, text, private=private) as results:
             return list(cast(Iterator[Row], results))
+
+
+class _VisitorsSnapshot(Snapshot):
+    """It shares the index, and nothing that is derived from the graph."""
+
+    def __init__(self, whole: Snapshot) -> None:
+        super().__init__(whole.version)
+        self._whole = whole
+        self.dataset = VisitorsDataset(whole.dataset.store)
+
+    @cached_property
+    def index(self) -> Index:
+        return self._whole.index
 
 
 def per_version[T](compute: Callable[[Snapshot], T]) -> Callable[[Snapshot], T]:

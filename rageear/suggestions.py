@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from rageear.messages import joined, message
+
 _MOST = 12
 
 
@@ -13,7 +15,9 @@ def near(name: str, known: Iterable[str], *, choices: bool = True) -> str:
     close = get_close_matches(wanted, spelled, n=5, cutoff=0.6)
     close += [key for key in spelled if len(wanted) > 2 and wanted in key and key not in close]
     if close:
-        return " Did you mean " + " or ".join(f'"{spelled[key]}"' for key in close[:5]) + "?"
+        names = joined(message(" or "), (f'"{spelled[key]}"' for key in close[:5]))
+        return message(" Did you mean %(names)s?", names=names)
     if choices and 0 < len(spelled) <= _MOST:
-        return " The choices are " + ", ".join(f'"{other}"' for other in spelled.values()) + "."
+        names = ", ".join(f'"{other}"' for other in spelled.values())
+        return message(" The choices are %(names)s.", names=names)
     return ""

@@ -1,16 +1,18 @@
 """Numbers, names and their order, as a reader wants them."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from rageear.errors import InputError
+from rageear.messages import LanguageName, amount
 
 _YES = {"yes", "y", "true", "on", "1", "x"}
 NO = {"no", "n", "false", "off", "0"}
-
-
-def amount(value: float) -> str:
-    return f"{value:,.2f}".rstrip("0").rstrip(".")
+_BARE_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "æ": "ae", "œ": "oe", "þ": "th"}
+)
+"""Unicode does not take these apart."""
 
 
 def counted(count: float, noun: str) -> str:
@@ -38,6 +40,12 @@ def caseless(text: str) -> str:
     return text.casefold().replace("i\N{COMBINING DOT ABOVE}", "i").replace("\u0131", "i")
 
 
+def searchable(name: str) -> str:
+    """Without case, accents or apostrophes, and with a space for any other sign."""
+    bare = unicodedata.normalize("NFKD", caseless(name)).translate(_BARE_LETTERS)
+    return re.sub(r"[,.;()/_‐-―-]", " ", re.sub("[\u0300-\u036f'’‘`´ʼʻ]", "", bare))
+
+
 def folded(key: str) -> str:
     """A code or id without case and spaces."""
     return "".join(key.casefold().split())
@@ -57,7 +65,9 @@ def language_name(tag: str) -> str:
     code, _, variety = tag.partition("-")
     if not is_language(code, ("pt1", "pt3")):
         return tag
-    return f"{Lang(code).name} ({variety})" if variety else str(Lang(code).name)
+    name = LanguageName(f"{Lang(code).name} ({variety})" if variety else Lang(code).name)
+    name.tag = tag
+    return name
 
 
 def yes_or_no(text: str) -> bool:

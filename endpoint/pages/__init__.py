@@ -2,12 +2,25 @@
 
 from flask import Flask
 
-from rageear.endpoint.pages import adviser, browse, console, health, rendering, search
+from rageear.endpoint.pages import (
+    adviser,
+    assets,
+    browse,
+    console,
+    health,
+    languages,
+    search,
+    signing_in,
+)
 from rageear.endpoint.pages.browse import error, ontology, resource
+from rageear.endpoint.pages.theme import Theme, frame_ancestors
 
 __all__ = ["error", "ontology", "register", "resource"]
 
 
 def register(app: Flask) -> None:
-    for module in (rendering, search, adviser, browse, console, health):
+    frame_ancestors()  # a mistyped site stops the start
+    app.extensions["rageear.theme"] = Theme.load()
+    languages.register(app)
+    for module in (assets, search, signing_in, adviser, browse, console, health):
         app.register_blueprint(module.routes)

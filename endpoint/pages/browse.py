@@ -1,14 +1,22 @@
 """The catalogue, the page of each IRI, the ontology's reference, and errors."""
 
 from flask import Blueprint, Response, request
-from werkzeug.http import HTTP_STATUS_CODES
 
 from rageear.endpoint import context
 from rageear.endpoint.pages.reference import reference
 from rageear.endpoint.pages.rendering import page
 from rageear.endpoint.pages.resources import view_of, whole_catalogue
+from rageear.messages import message
 
 routes = Blueprint("browse", __name__)
+
+_HEADINGS = {
+    401: message("Not signed in"),
+    403: message("Not allowed"),
+    404: message("Not found"),
+    502: message("No answer"),
+    503: message("Not available just now"),
+}
 
 
 @routes.get("/catalogue")
@@ -23,10 +31,10 @@ def named_elsewhere() -> Response:
 
 
 def resource(iri: str) -> Response:
-    """Shows public data only, whoever asks."""
+    """Shows no student's record, whoever asks."""
     view = context.read(view_of, iri)
     if view is None:
-        return error(404, "The catalogue has nothing at this address.")
+        return error(404, message("The catalogue has nothing at this address."))
     return page(view.template, iri=iri, **view.values)
 
 
@@ -34,7 +42,7 @@ def ontology() -> Response:
     return page("ontology.html", reference=context.read(reference))
 
 
-def error(status: int, message: str) -> Response:
+def error(status: int, text: str) -> Response:
     """Needs no store, which may be what failed."""
-    heading = HTTP_STATUS_CODES.get(status, "Error").capitalize()
-    return page("error.html", status, private=True, heading=heading, message=message)
+    usual = message("The server failed") if status >= 500 else message("Bad request")
+    return page("error.html", status, private=True, heading=_HEADINGS.get(status, usual), text=text)

@@ -8,14 +8,19 @@ from flask import Blueprint, Response, request
 from pyoxigraph import Literal, QueryBoolean, QuerySolutions
 
 from rageear.endpoint import context
+from rageear.endpoint.access import caller
 from rageear.endpoint.negotiation import Wish
-from rageear.endpoint.pages import adviser, search, session
+from rageear.endpoint.pages import search
+from rageear.endpoint.pages.addresses import root
 from rageear.endpoint.pages.examples import examples
-from rageear.endpoint.pages.rendering import page, root
+from rageear.endpoint.pages.rendering import page
 from rageear.endpoint.pages.results import Given, requested
+from rageear.endpoint.pages.signing_in import refuse
+from rageear.endpoint.readings import note_query
 from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.routes.sparql import answer_query
 from rageear.errors import AccessError, InputError, LimitError
+from rageear.messages import message
 from rageear.querying import library, results
 from rageear.rdf.vocabulary import PREFIXES
 from rageear.recommending.recommend import recommend
@@ -54,11 +59,12 @@ class Table(NamedTuple):
 @routes.get("/console")
 def console() -> Response:
     """Opens a query, a query of the library, or that of a search. It runs none of them."""
-    if search.names_a_student() and not session.signed_in():
-        return adviser.sign_in_page(adviser.here(), 403)
+    given = search.parameters()
+    if "student" in given and not caller().sees_students:
+        return refuse(message("Only advisers’ queries see student records."))
     if request.args.get("q", "").strip():
         # A search's query is too long for an address, so the search is made again.
-        return _page(context.read(_query_of_search, search.parameters()))
+        return _page(context.read(_query_of_search, given))
     if name := request.args.get("example"):
         return _page(library.named(name).source)
     return _page(request.args.get("query") or context.read(_first_query))
@@ -68,16 +74,16 @@ def console() -> Response:
 def run() -> Response:
     query = request.form.get("query", "")
     try:
-        table = context.read_open(_table, query, private=session.signed_in())
+        table = context.read_open(_table, query, private=caller().sees_students)
     except (InputError, AccessError, Refusal) as error:
-        return _page(query, getattr(error, "status", 400), problem=str(error))
+        return _page(query, getattr(error, "status", 400), problem=error.message)
     return _page(query, table=table)
 
 
 @routes.post("/console/results")
 def run_for_editor() -> Response:
-    """The editor cannot ask ``/sparql``, which ignores the sign-in."""
-    query, private = request.form.get("query", ""), session.signed_in()
+    """The editor cannot ask ``/sparql``, which ignores a sign-in with a token."""
+    query, private = request.form.get("query", ""), caller().sees_students
     response = context.read_open(answer_query, query, None, Wish(), private=private).response()
     response.headers["Cache-Control"] = "private, no-store"
     return response
@@ -96,9 +102,7 @@ def _page(
         problem=problem,
         library=library.for_stewards(),
         chosen=request.args.get("example"),
-        signed_in=session.signed_in(),
-        here=adviser.here(),
-        editor={"root": root(), "files": YASGUI, "prefixes": PREFIXES},
+        editor={"root": root(), "files": YASGUI, "prefixes": PREFIXES, "writes": caller().writes},
     )
 
 
@@ -115,6 +119,8 @@ def _table(snapshot: Snapshot, query: str, *, private: bool) -> Table:
     header = ["subject", "predicate", "object"]
     rows: Iterable[Any]
     with snapshot.query(query, private=private) as found:
+        if private:
+            note_query(snapshot, query)
         if isinstance(found, QueryBoolean):
             header, rows = ["answer"], [[Literal(bool(found))]]
         else:
@@ -124,6 +130,6 @@ def _table(snapshot: Snapshot, query: str, *, private: bool) -> Table:
         cells = [list(map(results.as_text, row)) for row in rows]
     if sum(len(cell) for row in cells for cell in row) > _CHARACTERS:
         raise LimitError(
-            "The results are too long for a page. Ask for less, or send it to /sparql."
+            message("The results are too long for a page. Ask for less, or send it to /sparql.")
         )
     return Table(header, cells[:_ROWS], len(cells) > _ROWS)

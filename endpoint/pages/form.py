@@ -67,6 +67,11 @@ def form_of(snapshot: Snapshot) -> Form:
     )
 
 
+def _is_own_title(facet: Facet, value: FieldValue, place: list[str]) -> bool:
+    """Whether a concept's title will do. Unlike its path, that has its translations."""
+    return value in facet.paths and (len(place) > 1 or facet.paths[value][-1].title == value)
+
+
 def _control(field: Field, facet: Facet, offered: int) -> Control | None:
     if field.kind is FieldKind.NUMBER:
         numbers = list(map(float, facet.courses))
@@ -83,7 +88,9 @@ def _control(field: Field, facet: Facet, offered: int) -> Control | None:
     choices = [
         Choice(
             value if isinstance(value, str) else "yes" if value else "no",
-            facet.paths[value][-1].title if len(place(value)) > 1 else field.in_words(value),
+            facet.paths[value][-1].title
+            if _is_own_title(facet, value, place(value))
+            else field.in_words(value),
             counts[value],
             depth=len(place(value)) - 1,
         )

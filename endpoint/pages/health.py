@@ -9,11 +9,12 @@ from flask import Blueprint, Response
 
 from rageear.catalogue.nodes import Link
 from rageear.endpoint import context
-from rageear.endpoint.pages import session
+from rageear.endpoint.access import caller
 from rageear.endpoint.pages.rendering import page
 from rageear.endpoint.refusal import Refusal
+from rageear.messages import joined, message
 from rageear.querying import library
-from rageear.rdf.vocabulary import Graph
+from rageear.rdf.vocabulary import Graph, Node
 from rageear.snapshot import Snapshot, per_version
 from rageear.store.dataset import Dataset
 from rageear.store.versions import Manifest, Versions
@@ -46,9 +47,10 @@ class Health:
 
 @routes.get("/data-health")
 def data_health() -> Response:
-    private = session.signed_in()
+    if private := caller().sees_students:
+        context.note_reading("query", detail="data health")
     findings, health = _findings(private=private), context.read(_health)
-    return page("health.html", private=True, signed_in=private, findings=findings, health=health)
+    return page("health.html", private=True, findings=findings, health=health)
 
 
 def _findings(*, private: bool) -> Listing | str:
@@ -57,13 +59,18 @@ def _findings(*, private: bool) -> Listing | str:
         run = context.read_in_background(_validate, private=private)
         return run.result(_PATIENCE_SECONDS)
     except TimeoutError, CancelledError:
-        return "The data is being validated. Load this page again in a moment."
+        return message("The data is being validated. Load this page again in a moment.")
     except Refusal as refusal:
-        return f"The server could not validate the data; `rageear validate` can. {refusal}"
+        failed = message("The server could not validate the data; `rageear validate` can.")
+        return joined(" ", [failed, refusal.message])
 
 
 class _PublicOnly(Dataset):
     """A steward's shape may quote anything that it can see, so filtering results would not do."""
+
+    def __init__(self, seen: Dataset) -> None:
+        super().__init__(seen.store)
+        self.has_members_text = seen.has_members_text
 
     def union(self, *, private: bool) -> list[Graph]:
         return super().union(private=False)
@@ -72,8 +79,14 @@ class _PublicOnly(Dataset):
 def _validate(snapshot: Snapshot, *, private: bool) -> Listing:
     from rageear.validation import validate
 
-    dataset = snapshot.dataset if private else _PublicOnly(snapshot.dataset.store)
+    dataset = snapshot.dataset if private else _PublicOnly(snapshot.dataset)
     results = validate(dataset, snapshot.schema).results
+    # To a visitor, a lesson for members seems to lack its words.
+    results = [
+        r
+        for r in results
+        if not (isinstance(r.focus, Node) and snapshot.dataset.withholds(r.focus))
+    ]
     results.sort(key=lambda result: ("Violation", "Warning", "Info").index(result.severity))
     return Listing.of(results, lambda result: (result.severity, explain(result, [dataset], {})))
 
@@ -93,6 +106,6 @@ def _listings(snapshot: Snapshot) -> tuple[Listing, Listing, Listing]:
 
 def _health(snapshot: Snapshot) -> Health:
     current = snapshot.manifest
-    kept = Versions(snapshot.version.folder.parents[1]).history()
+    kept = Versions(snapshot.version.store).history()
     earlier = (version for version in kept if current.oldest <= version.number < current.number)
     return Health([current, *earlier], *_listings(snapshot))

@@ -5,27 +5,28 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import BlankNode, Literal, NamedNode
 
+from rageear.messages import message
 from rageear.rdf.triples import TripleIndex
 from rageear.rdf.vocabulary import OWL, RDF, RDFS, RG, SKOS, preferred, short
 from rageear.snapshot import Snapshot, per_version
 
 _SECTIONS = {
-    "Classes": (OWL.Class, RDFS.Class),
-    "Object properties": (OWL.ObjectProperty,),
-    "Data properties": (OWL.DatatypeProperty,),
-    "Other properties": (OWL.AnnotationProperty, RDF.Property),
+    message("Classes"): (OWL.Class, RDFS.Class),
+    message("Object properties"): (OWL.ObjectProperty,),
+    message("Data properties"): (OWL.DatatypeProperty,),
+    message("Other properties"): (OWL.AnnotationProperty, RDF.Property),
 }
 _RELATIONS = {
-    "Subclass of": RDFS.subClassOf,
-    "Subproperty of": RDFS.subPropertyOf,
-    "Equivalent class": OWL.equivalentClass,
-    "Equivalent property": OWL.equivalentProperty,
-    "Domain": RDFS.domain,
-    "Range": RDFS.range,
-    "Inverse of": OWL.inverseOf,
-    "Chain": OWL.propertyChainAxiom,
-    "Disjoint with": OWL.disjointWith,
-    "Close match": SKOS.closeMatch,
+    message("Subclass of"): RDFS.subClassOf,
+    message("Subproperty of"): RDFS.subPropertyOf,
+    message("Equivalent class"): OWL.equivalentClass,
+    message("Equivalent property"): OWL.equivalentProperty,
+    message("Domain"): RDFS.domain,
+    message("Range"): RDFS.range,
+    message("Inverse of"): OWL.inverseOf,
+    message("Chain"): OWL.propertyChainAxiom,
+    message("Disjoint with"): OWL.disjointWith,
+    message("Close match"): SKOS.closeMatch,
 }
 _DECLARATIONS = {kind for kinds in _SECTIONS.values() for kind in kinds}
 
@@ -74,8 +75,10 @@ def _read(index: TripleIndex) -> Reference:
 
     def define(term: NamedNode) -> Definition:
         relations = {title: index.objects(term, p) for title, p in _RELATIONS.items()}
-        relations["Is"] = list(set(index.objects(term, RDF.type)) - _DECLARATIONS)
-        relations["Properties"] = [p for p, domain in index.pairs(RDFS.domain) if domain == term]
+        relations[message("Is")] = list(set(index.objects(term, RDF.type)) - _DECLARATIONS)
+        relations[message("Properties")] = [
+            p for p, domain in index.pairs(RDFS.domain) if domain == term
+        ]
         named = {title: sorted(map(name, terms), key=str) for title, terms in relations.items()}
         label, comment = said(term, RDFS.label), said(term, RDFS.comment)
         return Definition(name(term), term.value, label, comment, named)

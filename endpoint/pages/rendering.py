@@ -1,35 +1,31 @@
-"""Turn a template into a page, with the headers that every page needs."""
+"""Turn a template into a page in the reader's language, with the headers that every page needs."""
 
-import re
-import zlib
 from collections.abc import Hashable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import urlsplit
 
-from flask import Blueprint, Response, g, request, send_from_directory
+from flask import Response, request
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from rageear import text
-from rageear.endpoint import context
-from rageear.endpoint.pages import wording
+from rageear import messages, settings, text
+from rageear.endpoint.access import caller, can_sign_in
+from rageear.endpoint.pages import addresses, assets, languages, wording
+from rageear.endpoint.pages.languages import Language
 from rageear.endpoint.pages.strip import strip
+from rageear.endpoint.pages.theme import frame_ancestors
 from rageear.links import clock
+from rageear.messages import Label, Text
 
-routes = Blueprint("assets", __name__)
-
-_STATIC = Path(__file__).parent / "static"
-_YEAR = 365 * 24 * 3600
-_DEREFERENCEABLE = re.compile(r"(?:course|lesson|chunk|discipline|plan)/[^?#]+")
 _POLICY = {
     "default-src": "'none'",
     "style-src": "'self'",
+    "script-src": "'self'",
     "img-src": "'self'",
-    "form-action": "'self'",
+    "font-src": "'self'",
     "base-uri": "'none'",
-    "frame-ancestors": "'none'",
 }
 
 
@@ -42,67 +38,93 @@ def page(
     policy: Mapping[str, str] | None = None,
     **values: Any,
 ) -> Response:
-    """``private`` marks a page that depends on who is signed in. ``policy`` widens the CSP."""
-    html = _templates.get_template(template).render(values, status=status, path=request.path)
-    directives = {**_POLICY, **(policy or {})}
+    """``private`` keeps it out of caches, as signing in does. ``policy`` widens the CSP."""
+    language = languages.current()
+    frame = {"status": status, "path": request.path, "caller": caller(), "theme": assets.theme()}
+    html = _templates(language).get_template(template).render(values, **frame)
+    sign_out = urlsplit(settings.text("sign_out_url"))  # the form's answer leads there
+    directives = {
+        **_POLICY,
+        "form-action": "'self'" + f" {sign_out.scheme}://{sign_out.netloc}" * bool(sign_out.netloc),
+        "frame-ancestors": frame_ancestors(),
+        **(policy or {}),
+    }
     headers = {
         "Content-Security-Policy": "; ".join(f"{k} {v}" for k, v in directives.items()),
+        "Content-Language": language.language,
+        "Vary": "Accept-Language",
         # An address can hold a question or a student's id, which no video host should learn.
         "Referrer-Policy": "same-origin",
         "Cache-Control": "private, no-store" if private else "no-cache",
     }
-    return Response(html.encode(errors="replace"), status, headers, mimetype="text/html")
+    response = Response(html.encode(errors="replace"), status, headers, mimetype="text/html")
+    languages.remember(response)
+    return response
 
 
-@lru_cache(maxsize=32)
 def fragment(template: str, /, **values: Hashable) -> Markup:
     """A part of a page that depends on ``values`` alone, and is the same for most requests."""
-    return Markup(_templates.get_template(template).render(values))
+    return _fragment(template, languages.current(), **values)
 
 
-def root() -> str:
-    """The path at which this server stands, without a closing slash."""
-    return quote(request.script_root)
-
-
-def href(iri: str) -> str:
-    """The page of any node. It is always on this server, so no IRI can be a harmful link."""
-    if "own_iris" not in g:  # a page has hundreds of links, and each look at the version costs
-        g.own_iris = context.manifest().base_iri, f"{root()}/"
-    base, here = g.own_iris
-    if iri.startswith(base) and _DEREFERENCEABLE.fullmatch(iri, len(base)):
-        return f"{here}{iri[len(base) :]}"
-    return f"{here}resource?{urlencode({'iri': iri})}"
-
-
-@routes.get("/assets/<name>")
-def asset(name: str) -> Response:
-    return send_from_directory(_STATIC, name, max_age=_YEAR)
-
-
-def _asset_address(name: str) -> str:
-    return f"{root()}/assets/{name}?v={_checksum(name)}"
+@lru_cache(maxsize=64)
+def _fragment(template: str, language: Language, /, **values: Hashable) -> Markup:
+    return Markup(_templates(language).get_template(template).render(values))
 
 
 @cache
-def _checksum(name: str) -> str:
-    return f"{zlib.crc32((_STATIC / name).read_bytes()):08x}"
+def _templates(language: Language) -> Environment:
+    """One for each language, so that no text has to ask which it is."""
 
+    def local(value: Any) -> Any:
+        return value.to(language) if isinstance(value, Text) else value
 
-_templates = Environment(
-    loader=FileSystemLoader(Path(__file__).parent / "templates"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
-_templates.globals.update(root=root, href=href, strip=strip, asset=_asset_address)
-_templates.filters.update(
-    amount=text.amount,
-    clock=clock,
-    counted=text.counted,
-    language_name=text.language_name,
-    ordinal=wording.ordinal,
-    sentence=wording.sentence,
-)
+    def filled(template: str, values: Mapping[str, Any]) -> Markup:
+        """A translation is markup, and its values are text."""
+        shown = (
+            v if isinstance(v, Markup) else messages.shown(v, language) for v in values.values()
+        )
+        return Markup(template) % dict(zip(values, shown, strict=True))
+
+    def gettext(template: str, /, **values: Any) -> Markup:
+        return filled(language.gettext(template), values)
+
+    def ngettext(one: str, several: str, num: float, /, **values: Any) -> Markup:
+        return filled(language.ngettext(one, several, num), values | {"num": num})
+
+    def language_of(value: Any, otherwise: str | None) -> str | None:
+        is_translated = isinstance(value, Label) and language.language in value.versions
+        return language.language if is_translated else otherwise
+
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        finalize=local,
+    )
+    templates.globals.update(
+        _=gettext,
+        ngettext=ngettext,
+        reader=language,
+        languages=list(map(languages.language, languages.LANGUAGES)),
+        root=addresses.root,
+        href=addresses.href,
+        here=addresses.here,
+        asset=assets.address,
+        can_sign_in=can_sign_in,
+        strip=strip,
+    )
+    templates.filters.update(
+        amount=language.number,
+        clock=clock,
+        language_name=text.language_name,
+        language_of=language_of,
+        local=local,
+        ordinal=wording.ordinal,
+        sentence=lambda value: wording.sentence(local(value)),
+    )
+    templates.tests["translatable"] = lambda value: isinstance(value, Text)
+    return templates

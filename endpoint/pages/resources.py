@@ -1,4 +1,4 @@
-"""What the page of each kind of IRI shows. These run in a worker, on public data only."""
+"""What the page of each kind of IRI shows. These run in a worker, and see no student."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -15,6 +15,7 @@ from rageear.curriculum.rules import CourseRules, as_nested, rules_of
 from rageear.endpoint.pages import drawing
 from rageear.fields import Field, FieldKind
 from rageear.links import video_link, web_link
+from rageear.messages import message
 from rageear.rdf.triples import closure
 from rageear.rdf.vocabulary import RDF, RG, SKOS, Node, short
 from rageear.snapshot import Snapshot
@@ -128,11 +129,16 @@ def _course(snapshot: Snapshot, node: Node) -> View:
 
 def _need(part: Expression, courses: dict[str, Course]) -> Need:
     if isinstance(part, Pass):
-        return Need(f"grade {part.grade} or better" * bool(part.grade), courses[part.code])
+        grade = part.grade and message("grade %(grade)s or better", grade=part.grade)
+        return Need(grade, courses[part.code])
     if not isinstance(part, AtLeast):
         return Need(worded(part))
-    every = "Both" if part.count == 2 else "All of"
-    heading = "One of" if part.count == 1 else every if part.needs_all else f"{part.count} of"
+    if part.count == 1:
+        heading = message("One of")
+    elif part.needs_all:
+        heading = message("Both") if part.count == 2 else message("All of")
+    else:
+        heading = message("%(count)s of", count=part.count)
     return Need(heading, None, tuple(_need(own, courses) for own in part.of))
 
 
@@ -200,6 +206,7 @@ def _lesson(snapshot: Snapshot, node: Node, marked: str | None = None) -> View:
         "video": video,
         "passages": passages,
         "marked": marked,
+        "withheld": any(map(dataset.withholds, [node, *dataset.objects(node, RG.hasChunk)[:1]])),
     }
     return View("lesson.html", values)
 

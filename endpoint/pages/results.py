@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
+from pyoxigraph import Literal
 from werkzeug.datastructures import MultiDict
 
-from rageear.catalogue.courses import Course
+from rageear.catalogue.courses import Course, Lesson
 from rageear.catalogue.model import catalogue_of
 from rageear.catalogue.students import Student
 from rageear.endpoint.options import request_of
@@ -12,6 +13,7 @@ from rageear.endpoint.pages.examples import examples
 from rageear.endpoint.pages.form import Form, form_of
 from rageear.endpoint.pages.strip import Bar
 from rageear.errors import InputError
+from rageear.rdf.vocabulary import RG
 from rageear.recommending import quotes
 from rageear.recommending.answer import Answer, Recommendation
 from rageear.recommending.recommend import courses_in_scope, recommend
@@ -57,20 +59,25 @@ def requested(snapshot: Snapshot, given: Given) -> Request:
     return replace(request, passed=request.passed or ()) if "beginner" in given else request
 
 
-def gather(snapshot: Snapshot, given: Given) -> Results:
-    """The caller must be allowed to see the student that ``given`` may name."""
+def gather(snapshot: Snapshot, given: Given, own: str | None = None) -> Results:
+    """The caller must be allowed to see the student that ``given`` may name.
+
+    ``own`` is the caller's id on their own page. The store may have no record of them yet.
+    """
     results = Results(form_of(snapshot), examples(snapshot))
+    if own and snapshot.dataset.has(None, RG.studentId, Literal(own), private=True):
+        given = given | {"student": [own]}
     try:
         request = requested(snapshot, given)
         if request.student is not None:
             results.student = catalogue_of(snapshot).student(request.student)
         if not request.question:
-            if request.passed is not None or any(request.filters.values()):
+            if request.is_personal or any(request.filters.values()):
                 results.listed = courses_in_scope(snapshot, request)
             return results
         answer = results.answer = recommend(snapshot, request)
     except InputError as error:
-        results.problem = str(error)
+        results.problem = error.message
         return results
     search, answer.search, answer.query = answer.search, None, ""
     if search:
@@ -83,6 +90,9 @@ def gather(snapshot: Snapshot, given: Given) -> Results:
 
 
 def _match(snapshot: Snapshot, search: Search, course: Recommendation, stems: list[str]) -> Match:
+    titles = {own.iri: own.title for own in _lessons(snapshot, course).values()}
+    for passage in course.evidence:  # the index has a title in one language only
+        passage.lesson = titles.get(passage.lesson_iri, passage.lesson)
     marked = [quotes.marked(passage.quote, stems) for passage in course.evidence]
     return Match(course, _bars(snapshot, search, course), marked)
 
@@ -91,6 +101,10 @@ def _bars(snapshot: Snapshot, search: Search, course: Recommendation) -> list[Ba
     quoted = {passage.lesson_iri for passage in course.evidence}
     return sorted(
         Bar(rank, lesson, lesson.iri in quoted)
-        for name, lesson in catalogue_of(snapshot).courses.lessons_of(course.course).items()
+        for name, lesson in _lessons(snapshot, course).items()
         if (rank := search.best_rank(name))
     )
+
+
+def _lessons(snapshot: Snapshot, course: Recommendation) -> dict[str, Lesson]:
+    return catalogue_of(snapshot).courses.lessons_of(course.course)

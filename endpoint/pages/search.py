@@ -9,44 +9,68 @@ from markupsafe import Markup
 
 from rageear import settings
 from rageear.endpoint import context
+from rageear.endpoint.access import caller
+from rageear.endpoint.caller import Role
 from rageear.endpoint.options import OPTIONS
-from rageear.endpoint.pages import adviser, session
+from rageear.endpoint.pages import languages
+from rageear.endpoint.pages.addresses import redirect, root
 from rageear.endpoint.pages.form import Choice, Form
-from rageear.endpoint.pages.rendering import fragment, page, root
+from rageear.endpoint.pages.rendering import fragment, page
 from rageear.endpoint.pages.results import Given, gather
+from rageear.endpoint.pages.signing_in import refuse
 from rageear.endpoint.pages.wording import sentence
 from rageear.fields import FieldKind
+from rageear.messages import Text, joined, message, shown
 from rageear.recommending.answer import Options
 from rageear.text import NO, caseless
 
 routes = Blueprint("search", __name__)
 
-_SWITCHES = {"beginner": "No courses passed", "outside_plan": "Also outside the plan"}
-_BOUNDS = {"min": "at least ", "max": "at most ", "": ""}
+_SWITCHES = {
+    "beginner": message("No courses passed"),
+    "outside_plan": message("Also outside the plan"),
+}
 _MORE = 5
 _TRACKING = re.compile(r"utm_\w+|\w+clid")
 
 
 @routes.get("/")
 def search() -> Response:
-    private = names_a_student()
-    if private and not session.signed_in():
-        return adviser.sign_in_page(adviser.here(), 403)
-    results = context.read(gather, given := parameters())
-    known = ("q", *results.form.filters, *OPTIONS, "beginner")
+    if caller().role is Role.STUDENT and not request.args.keys() - {"lang"}:
+        return redirect(f"{root()}/me?{urlencode(request.args)}".rstrip("?"))
+    given = parameters()
+    if not all(map(caller().may_read, students := given.get("student", []))):
+        return refuse(message("A student’s record is for that student and for advisers."))
+    if students:
+        context.note_reading("read", students[:1], "their page")
+    return _search_page(given)
+
+
+@routes.get("/me")
+def own_page() -> Response:
+    """A student's own. Their id stays out of its address."""
+    if not (own := caller().student):
+        return refuse(message("This page is for students, and shows their own record."))
+    context.note_reading("read", [own], "their page")
+    given = parameters()
+    return _search_page({k: v for k, v in given.items() if k not in ("student", "beginner")}, own)
+
+
+def _search_page(given: Given, own: str | None = None) -> Response:
+    results = context.read(gather, given, own)
+    known = ("q", *results.form.filters, *OPTIONS, "beginner", "lang")
     unknown = [name[:40] for name in given if name not in known and not _TRACKING.fullmatch(name)]
     given = {name: given[name] for name in known if name in given}
     limits = [name for name in (*results.form.filters, "passed", *_SWITCHES) if name in given]
-    shown = len(results.answer or ())
-    has_more = results.has_more and shown + _MORE <= settings.get("max_top")
+    count = len(results.answer or ())
+    has_more = results.has_more and count + _MORE <= settings.get("max_top")
     filtered = [name for name in given if name in results.form.filters]
     unfiltered = {name: given[name] for name in given if name not in filtered}
-    anywhere = unfiltered | {"top": [], "outside_plan": ["true"] * private}
+    anywhere = unfiltered | {"top": [], "outside_plan": ["true"] * bool(results.student)}
     return page(
         "search.html",
         400 if results.problem else 200,
-        private=private,
-        policy={"script-src": "'self'"},
+        is_own=bool(own),
         results=results,
         question=given.get("q", [""])[0],
         longest=settings.get("max_question_characters"),
@@ -60,13 +84,10 @@ def search() -> Response:
         unfiltered=filtered and _address(unfiltered),
         lifted=partial(_lifted, given),
         by_hybrid=_address(given | {"method": []}),
-        more=has_more and f"{_address(given | {'top': [str(shown + _MORE)]})}#rank-{shown}",
-        sparql=_address(given, "/console"),
+        more=has_more and f"{_address(given | {'top': [str(count + _MORE)]})}#rank-{count}",
+        sparql=(caller().sees_students or not results.student)
+        and _address(given | {"student": [own] if own else given.get("student", [])}, "/console"),
     )
-
-
-def names_a_student() -> bool:
-    return any(value.strip() for value in request.args.getlist("student"))
 
 
 def parameters() -> Given:
@@ -89,13 +110,17 @@ def _lifted(given: Given, lift: Options) -> str:
     }
     if lift.get("passed") == []:
         changes["beginner"] = ["true"]
-    return _address(given | changes)
+    return _address(given | changes, "/" if "student" in lift else None)
 
 
 def _ticks(given: Given, name: str, choices: list[Choice]) -> Markup:
     typed = set(map(caseless, given.get(name, ())))
     ticked = frozenset(choice.value for choice in choices if caseless(choice.value) in typed)
-    return fragment("ticks.html", name=name, choices=tuple(choices), ticked=ticked)
+    reader = languages.current()
+    local = (
+        c._replace(label=c.label.to(reader)) if isinstance(c.label, Text) else c for c in choices
+    )
+    return fragment("ticks.html", name=name, choices=tuple(local), ticked=ticked)
 
 
 def _unticked(given: Given, form: Form) -> list[tuple[str, str]]:
@@ -124,19 +149,30 @@ def _in_force(given: Given, limits: list[str], form: Form) -> list[tuple[str, st
     return chips
 
 
-def _in_words(name: str, values: list[str], form: Form) -> str:
+def _in_words(name: str, given: list[str], form: Form) -> str:
     if name not in form.filters:
-        return _SWITCHES.get(name) or f"Passed {', '.join(values)}"
+        return _SWITCHES.get(name) or message("Passed %(codes)s", codes=", ".join(given))
     _, field, bound = form.filters[name]
     choices = (c for control in form.controls if control.field == field for c in control.choices)
     labels = {choice.value: choice.label for choice in choices if not choice.depth}
-    listed = ", ".join(labels.get(value, value) for value in values)
+    values = joined(message(", "), (labels.get(value, value) for value in given))
+    if field.kind is FieldKind.LANGUAGE:
+        return message("In %(language)s", language=values)
+    if field.kind not in (FieldKind.NUMBER, FieldKind.BOOLEAN):
+        return values
+    if bound == "min":
+        values = message("at least %(number)s", number=values)
+    elif bound == "max":
+        values = message("at most %(number)s", number=values)
     if field.kind is FieldKind.NUMBER and field.label.endswith("s"):  # "At most 6 credits"
-        return sentence(f"{_BOUNDS[bound]}{listed} {field.label}")
-    if field.kind in (FieldKind.NUMBER, FieldKind.BOOLEAN):
-        return sentence(f"{field.label}: {_BOUNDS[bound]}{listed}")
-    return f"In {listed}" if field.kind is FieldKind.LANGUAGE else listed
+        return _capitalised(message("%(amount)s %(field)s", amount=values, field=field.label))
+    return _capitalised(message("%(field)s: %(values)s", field=field.label, values=values))
 
 
-def _address(given: Given, path: str = "/") -> str:
-    return f"{root()}{path}?{urlencode(given, doseq=True)}"
+def _capitalised(text: str) -> str:
+    return sentence(shown(text, languages.current()))
+
+
+def _address(given: Given, path: str | None = None) -> str:
+    """By default, on this page."""
+    return f"{root()}{path or request.path}?{urlencode(given, doseq=True)}"

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from rageear.catalogue.courses import Lesson
+from rageear.messages import Reader, message, shown
 
 _PITCH, _FLOOR, _LOWEST, _HEIGHT = 60, 38, 5, 54
 _MOST_NUMBERED = 14
+_FIRST = message("Lesson 1")
 
 
 class Bar(NamedTuple):
@@ -21,7 +23,9 @@ class Bar(NamedTuple):
     quoted: bool
 
 
-def strip(bars: Iterable[Bar], lessons: int, retrieved: int, href: Callable[[str], str]) -> Markup:
+def strip(
+    bars: Iterable[Bar], lessons: int, retrieved: int, href: Callable[[str], str], reader: Reader
+) -> Markup:
     """SVG for a course of so many ``lessons``, when so many passages were ``retrieved``.
 
     The lessons without evidence share one dashed line, so a long course costs little. A template
@@ -37,14 +41,14 @@ def strip(bars: Iterable[Bar], lessons: int, retrieved: int, href: Callable[[str
         height = round(_FLOOR - (_FLOOR - _LOWEST) * math.log(rank, max(retrieved, rank, 2)))
         parts.append(
             f'<a href="{escape(href(lesson.iri))}" tabindex="-1">'
-            f"<title>{lesson.place}. {escape(lesson.title)}</title>"
+            f"<title>{lesson.place}. {escape(shown(lesson.title, reader))}</title>"
             f'<rect class="{"quoted" if quoted else "found"}" x="{(lesson.place - 1) * step:.3f}%" '
             f'y="{_FLOOR - height}" width="{step * fill:.3f}%" height="{height}"/></a>'
         )
     if lessons <= _MOST_NUMBERED:
         labels = [((n + fill / 2) * step, "middle", str(n + 1)) for n in range(lessons)]
     else:
-        labels = [(0, "start", "Lesson 1"), (100, "end", str(lessons))]
+        labels = [(0, "start", shown(_FIRST, reader)), (100, "end", str(lessons))]
     parts += (
         f'<text x="{x:.2f}%" y="{_HEIGHT - 2}" text-anchor="{anchor}">{label}</text>'
         for x, anchor, label in labels

@@ -1,5 +1,7 @@
 """Sentences and places as a reader wants them. Pure functions."""
 
+from rageear.messages import message
+
 
 def sentence(text: str) -> str:
     """With a capital first, and the rest as it is."""
@@ -7,5 +9,11 @@ def sentence(text: str) -> str:
 
 
 def ordinal(place: int) -> str:
-    suffixes = {} if place % 100 in {11, 12, 13} else {1: "st", 2: "nd", 3: "rd"}
-    return f"{place}{suffixes.get(place % 10, 'th')}"
+    match 0 if place % 100 in {11, 12, 13} else place % 10:
+        case 1:
+            return message("%(place)sst", place=place)
+        case 2:
+            return message("%(place)snd", place=place)
+        case 3:
+            return message("%(place)srd", place=place)
+    return message("%(place)sth", place=place)

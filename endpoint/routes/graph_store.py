@@ -12,7 +12,7 @@ from pyoxigraph import NamedNode, Quad, RdfFormat
 from werkzeug.datastructures import FileStorage
 
 from rageear.endpoint import context
-from rageear.endpoint.access import access, require_steward
+from rageear.endpoint.access import caller, require_steward
 from rageear.endpoint.bodies import Body, after_write, rdf_body
 from rageear.endpoint.caching import expected_versions, versioned
 from rageear.endpoint.negotiation import RDF, Wish
@@ -60,7 +60,9 @@ class _Change:
 def store(path: str | None = None) -> Response:
     graph = _graph(path)
     if request.method in {"GET", "HEAD"}:
-        media_type, private = Wish.of_request().choose(RDF), access().private
+        media_type, private = Wish.of_request().choose(RDF), caller().sees_students
+        if private:
+            context.note_reading("query", detail="a whole graph")
         return versioned(lambda: context.read_open(_get, graph, media_type, private=private))
     require_steward()
     change = _Change(

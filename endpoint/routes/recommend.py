@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from flask import Blueprint, Response, request
 
 from rageear.endpoint import context
-from rageear.endpoint.access import require_private
+from rageear.endpoint.access import require_record
 from rageear.endpoint.answer_rdf import answer_triples
 from rageear.endpoint.bodies import Body, rdf_body, written
 from rageear.endpoint.caching import versioned
@@ -30,10 +30,11 @@ def recommend() -> Response:
     questions = parameters.getlist("q")
     # Any other parameter is taken for a filter, so that a misspelt one is refused.
     asked = request_of(
-        "".join(questions), parameters, parameters.keys() - {"q", "format", *OPTIONS}
+        "".join(questions), parameters, parameters.keys() - {"q", "format", "lang", *OPTIONS}
     )
     if asked.student is not None:
-        require_private()
+        require_record(asked.student)
+        context.note_reading("read", [asked.student], "recommendations")
     if len(questions) != 1:
         raise InputError("Give the question once, as in /recommend?q=how+computers+learn")
     wish = Wish(request.headers.get("Accept", ""), parameters.get("format", ""))

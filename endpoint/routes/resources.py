@@ -9,10 +9,11 @@ from flask import Blueprint, Response, make_response
 from pyoxigraph import BlankNode, NamedNode, Triple
 
 from rageear.endpoint import context, pages
-from rageear.endpoint.access import access
+from rageear.endpoint.access import caller
 from rageear.endpoint.bodies import Body, rdf_body
 from rageear.endpoint.caching import versioned
 from rageear.endpoint.negotiation import HTML, RDF, Wish
+from rageear.endpoint.readings import note_nodes
 from rageear.endpoint.refusal import Refusal
 from rageear.rdf.vocabulary import ONTOLOGY, SHAPES, Node
 
@@ -48,7 +49,7 @@ def shapes() -> Response:
 
 @routes.get("/<path:path>")
 def resource(path: str) -> Response:
-    media_type, private = Wish.of_request().choose(_RDF_OR_HTML), access().private
+    media_type, private = Wish.of_request().choose(_RDF_OR_HTML), caller().sees_students
     if media_type in HTML:
         return make_response(pages.resource(context.read(_iri, path, private=private).value))
     return versioned(lambda: context.read(_describe, path, media_type, private=private))
@@ -73,6 +74,8 @@ def _describe(snapshot: Snapshot, path: str, media_type: str, *, private: bool) 
     triples += [quad.triple for quad in snapshot.dataset.match(value=node, private=private)]
     if not triples:
         raise Refusal(404, "Nothing is known at this address.")
+    if private:
+        note_nodes(snapshot, {triple.subject for triple in triples})
     return rdf_body(dict.fromkeys(triples), media_type)
 
 

@@ -12,10 +12,11 @@ from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import MethodNotAllowed
 
 from rageear.endpoint import context
-from rageear.endpoint.access import access, require_steward
+from rageear.endpoint.access import caller, require_steward
 from rageear.endpoint.bodies import Body, after_write, written
 from rageear.endpoint.caching import versioned
 from rageear.endpoint.negotiation import RDF, TABLE, Wish
+from rageear.endpoint.readings import note_query
 from rageear.endpoint.refusal import Refusal
 from rageear.endpoint.routes.description import service_description
 from rageear.errors import InputError
@@ -55,7 +56,9 @@ def sparql() -> Response:
     wish = Wish(request.headers.get("Accept", ""), parameters.get("format", ""))
 
     def answer() -> Body:
-        return context.read_open(answer_query, queries[0], graphs, wish, private=access().private)
+        return context.read_open(
+            answer_query, queries[0], graphs, wish, private=caller().sees_students
+        )
 
     return answer().response() if _MAY_VARY.search(queries[0]) else versioned(answer)
 
@@ -102,6 +105,8 @@ def answer_query(
 ) -> Body:
     try:
         with snapshot.query(text, private=private, graphs=graphs) as found:
+            if private:
+                note_query(snapshot, text)
             offers = RDF if isinstance(found, QueryTriples) else TABLE
             media_type = wish.choose(offers)
             return written(lambda file: results.write(found, file, offers[media_type]), media_type)

@@ -11,6 +11,7 @@ from enum import IntEnum
 from typing import IO, Any, NamedTuple
 
 from rageear.endpoint.bodies import Body
+from rageear.endpoint.caller import Caller
 
 COMMAND = struct.Struct("ii")
 """A message to the fork server: a :class:`Command` and a process id."""
@@ -33,6 +34,8 @@ class Job(NamedTuple):
     kwargs: dict[str, Any]
     writes: bool
     """A write is given the :class:`University`, and a read the latest :class:`Snapshot`."""
+    caller: Caller = Caller()
+    """Their role decides which view of the version a read is given."""
 
 
 class Failure(NamedTuple):

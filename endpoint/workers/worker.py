@@ -11,6 +11,7 @@ from rageear.errors import RageearError
 from rageear.recommending.recommend import recommend
 from rageear.recommending.request import Request
 from rageear.snapshot import Snapshot
+from rageear.store.audit_log import acting
 
 _IDLE_SECONDS = 0.5
 
@@ -20,6 +21,7 @@ class Worker:
         self._university = university
         self._can_serve = can_serve
         self._snapshot: Snapshot | None = None
+        self._for_visitors: Snapshot | None = None
         self._wrote = False
 
     def serve(self, channel: Channel, *, warm_up: bool) -> NoReturn:
@@ -41,6 +43,7 @@ class Worker:
             return Failure(Bug.of(error))
 
     def _run(self, job: Job) -> Any:
+        acting.set(job.caller.actor)
         if job.writes:
             try:
                 return job.function(self._university, *job.args, **job.kwargs)
@@ -52,12 +55,15 @@ class Worker:
             if not self._can_serve(latest):
                 return Outdated()
             self._snapshot = latest
-        return job.function(self._snapshot, *job.args, **job.kwargs)
+        if not (job.caller.is_member or self._for_visitors):
+            self._for_visitors = self._snapshot.for_visitors()
+        snapshot = self._snapshot if job.caller.is_member else self._for_visitors
+        return job.function(snapshot, *job.args, **job.kwargs)
 
     def _leave_old_version(self) -> None:
         """Release an old version, because pruning and ``rageear forget`` wait for its readers."""
         held = self._snapshot and self._snapshot.version
         if self._wrote or (held and not self._university.versions.is_current(held)):
-            held = self._snapshot = None
+            held = self._snapshot = self._for_visitors = None
             self._wrote = False
             gc.collect()

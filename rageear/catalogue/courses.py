@@ -13,9 +13,10 @@ from pyoxigraph import Literal, NamedNode
 from rageear.catalogue.nodes import Link, in_order, link, node_of
 from rageear.fields import Field, FieldKind
 from rageear.links import web_link
+from rageear.messages import message, plural
 from rageear.rdf.vocabulary import RDF, RDFS, RG, Node, preferred
 from rageear.store.dataset import Dataset
-from rageear.text import amount, counted, natural_order
+from rageear.text import natural_order
 
 FieldValue = str | float | bool
 
@@ -55,12 +56,16 @@ class Course:
         """Such as "6 credits" or "1–4 credits". Empty if they are unknown."""
         least, most = self.credits, self._first("most_credits")
         if least is None or most is None or most <= least:
-            return "" if least is None else counted(least, "credit")
-        return f"{amount(least)}–{amount(most)} credits"
+            return "" if least is None else plural("%(num)s credit", "%(num)s credits", least)
+        return message("%(least)s–%(most)s credits", least=least, most=most)
 
     @property
     def repeatable(self) -> bool:
         return bool(self._first("repeatable"))
+
+    @property
+    def for_members(self) -> bool:
+        return bool(self._first("access") == "members")
 
     @property
     def retired(self) -> bool:
@@ -72,7 +77,8 @@ class Course:
 
     @property
     def description(self) -> str:
-        return str(self._first("description") or "")
+        description: str = self._first("description") or ""
+        return description
 
     @property
     def url(self) -> str | None:
@@ -208,8 +214,11 @@ class Courses:
             return tuple(sorted(map(self._link, terms), key=lambda found: found.title))
         if field.kind is FieldKind.TEXT and not field.separators:  # one text, perhaps translated
             texts = [term if isinstance(term, Literal) else Literal(term.value) for term in terms]
-            language = next(text for text in texts if text.value == preferred(texts)).language
+            best = preferred(texts)
+            language = next(text for text in texts if text.value == best).language
             terms = [text for text in texts if text.language == language]
+            if len(terms) == 1:
+                return (best,)
         values = {value_of(field, term) for term in terms}
         return tuple(sorted((value for value in values if value is not None), key=_order))
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from rageear.catalogue.courses import Course, Courses
 from rageear.catalogue.nodes import link, number, text
+from rageear.messages import message
 from rageear.rdf.vocabulary import RG, Node
 from rageear.store.dataset import Dataset
 from rageear.text import natural_order
 
-COMPULSORY = "Compulsory"
+COMPULSORY = message("Compulsory")
 
 
 @dataclass(frozen=True)

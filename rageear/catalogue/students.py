@@ -1,6 +1,8 @@
 """A student's standing. It is private, so nothing here is kept between calls."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from heapq import nsmallest
 from typing import Any, NamedTuple
 
 from pyoxigraph import Literal, NamedNode
@@ -12,6 +14,7 @@ from rageear.querying.values import student_id
 from rageear.rdf.vocabulary import RDFS, RG, Node, preferred
 from rageear.store.dataset import Dataset, Row
 from rageear.terms import Terms
+from rageear.text import natural_order, searchable
 
 LISTED = 50
 
@@ -51,10 +54,21 @@ class Student:
 
 
 def find_students(dataset: Dataset, wanted: str) -> tuple[list[ListedStudent], bool]:
-    """The first students whose id or name holds ``wanted``, and whether there are more."""
-    query = library.fill("find-students", wanted=[Literal(wanted)])
-    rows = list(dataset.select(f"{query} LIMIT {LISTED + 1}", private=True))
-    return [ListedStudent(key.value, name.value) for key, name in rows[:LISTED]], len(rows) > LISTED
+    """The first students whose id and names hold each word of ``wanted``; and if there are more."""
+    names = defaultdict[str, list[Any]](list)
+    query = "SELECT ?id ?name { ?s rg:studentId ?id OPTIONAL { ?s rdfs:label ?name } }"
+    for key, name in dataset.select(query, private=True):
+        names[key.value] += [name] * isinstance(name, Literal)
+    words = searchable(wanted).split()
+
+    def is_wanted(key: str) -> bool:
+        text = searchable(" ".join([key, *(name.value for name in names[key])]))
+        return all(word in text for word in words)
+
+    found = nsmallest(LISTED + 1, filter(is_wanted, names) if words else names, natural_order)
+    return [ListedStudent(key, preferred(names[key])) for key in found[:LISTED]], len(
+        found
+    ) > LISTED
 
 
 def student_of(dataset: Dataset, courses: Courses, key: str) -> Student:

@@ -4,6 +4,7 @@ import shlex
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -102,13 +103,22 @@ def _as_started() -> str:
     help="By default the file's, or trig.",
 )
 @click.option("--students", is_flag=True, help="Include the student records.")
+@click.option("--members", is_flag=True, help="Include the words and videos that are for members.")
 def export(
-    file: Path | None, store: Path | None, output: Path | None, format: str | None, students: bool
+    file: Path | None,
+    store: Path | None,
+    output: Path | None,
+    format: str | None,
+    students: bool,
+    members: bool,
 ) -> None:
     """Write the data and the ontology's extensions as RDF, to FILE or to standard output."""
     university, file = rageear.open(store), file or output
+    write = partial(university.export, students=students, members=members)
+    if not members and university.snapshot().dataset.has_members_text:
+        say("Note: The lectures for members are left out. --members includes them.", err=True)
     if file is None or str(file) == "-":
-        university.export(sys.stdout.buffer, format=format or "trig", students=students)
+        write(sys.stdout.buffer, format=format or "trig")
         return
     if not format and file.suffix.lower() in _TABLES:
         raise InputError(
@@ -118,14 +128,14 @@ def export(
     format = format or _FORMATS.get(file.suffix.lower(), "trig")
     if file.exists() and not file.is_file():  # a pipe or a device
         with file.open("wb") as stream:
-            university.export(stream, format=format, students=students)
+            write(stream, format=format)
         return
     # A failed export must not cost the previous one.
     with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
         draft = Path(scratch) / file.name
-        draft.touch(0o600 if students else 0o666)
+        draft.touch(0o600 if students or members else 0o666)
         with draft.open("wb") as stream:
-            university.export(stream, format=format, students=students)
+            write(stream, format=format)
         draft.replace(file)
 
 

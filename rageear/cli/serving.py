@@ -27,7 +27,10 @@ _SHORT_TOKEN = 16
     type=click.IntRange(1, 32),
     help="Reads of each kind that run at once. By default the cores, up to 8.",
 )
-def serve(store: Path | None, host: str, port: int, workers: int | None) -> None:
+@click.option(
+    "--demo-roles", is_flag=True, help="On the demo, let this machine's users sign in as any role."
+)
+def serve(store: Path | None, host: str, port: int, workers: int | None, demo_roles: bool) -> None:
     """Serve the pages, the SPARQL endpoint and the linked data.
 
     RAGEEAR_TOKEN opens writes and student records; RAGEEAR_ADVISER_TOKEN only reads them.
@@ -35,13 +38,15 @@ def serve(store: Path | None, host: str, port: int, workers: int | None) -> None
     from rageear.endpoint import create_app
     from rageear.endpoint.server import serve_wsgi
 
-    app = create_app(store, workers=workers)
+    app = create_app(store, workers=workers, demo_roles=demo_roles)
     service = app.extensions["rageear"]
 
     def announce(url: str) -> None:
         service.pool.start()
         say(f"Serving at {url} (SPARQL at {url}sparql). Ctrl-C stops it.")
-        if not settings.text("token"):
+        if demo_roles:
+            say(f"Try each role at {url}sign-in.")
+        elif not (settings.text("token") or settings.text("steward_groups")):
             say(f"It is read-only. Set {settings.variable('token')} to allow writes.")
         for name in ("token", "adviser_token"):
             if 0 < len(settings.text(name)) < _SHORT_TOKEN:

@@ -8,9 +8,10 @@ import click
 import rageear
 from rageear import settings
 from rageear.cli.options import cluster_option, model_option, store_option, text_or_json_option
-from rageear.cli.output import say, say_json
+from rageear.cli.output import say, say_json, say_table
 from rageear.text import counted
 
+_LISTED = 3
 _STATUS = ("number", "created", "format", "base_iri", "model", "demo", "role", "counts")
 
 
@@ -73,3 +74,23 @@ def forget(student: str, store: Path | None, deleted: bool) -> None:
     rageear.open(store).forget(student, deleted=deleted)
     say("The student is erased from this store, and its earlier versions are deleted.")
     say("Backups and exports are yours to clear. Replicas follow at `replicate`.")
+
+
+@click.command()
+@store_option
+@click.option("--student", metavar="ID", help="Only the entries that name this student.")
+@text_or_json_option
+def log(store: Path | None, student: str | None, format: str) -> None:
+    """Show who read students' records over HTTP, and who wrote to the store."""
+    entries = rageear.open(store).log(student)
+    if format == "json":
+        say_json([entry._asdict() for entry in entries])
+        return
+
+    def listed(students: list[str]) -> str:
+        shown = [student] if student else students[:_LISTED]
+        more = len(students) - len(shown)
+        return ", ".join(shown) + f" and {more:,} more" * (more > 0)
+
+    rows = [(*entry[:4], listed(entry.students), entry.detail) for entry in entries]
+    say_table(("Time", "User", "Role", "Action", "Students", "Detail"), rows)

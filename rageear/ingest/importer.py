@@ -61,3 +61,4 @@ def _keep_demo_apart(
         draft.manifest = replace(draft.manifest, demo=True)
     elif draft.manifest.demo and not options.demo:
         report.note("", "This store also holds the demo. --store names another.")
+        draft.manifest = replace(draft.manifest, has_own_data=True)

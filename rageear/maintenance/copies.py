@@ -4,11 +4,13 @@ import gc
 import logging
 import shutil
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rageear.errors import InputError, StoreError
 from rageear.store import checksums
+from rageear.store.audit_log import AuditLog
 from rageear.store.disk import link_or_copy
 from rageear.store.versions import (
     MANIFEST,
@@ -90,8 +92,22 @@ def replicate(versions: Versions, replica: Versions) -> Replicated:
     _check_apart(versions, replica)
     with replica.writing("replica") as scratch:
         result = _catch_up(versions.current(), replica, scratch)
+    clear_audit_log(replica)
     end_forgotten_versions(replica, "replica")
     return result
+
+
+def clear_audit_log(versions: Versions) -> None:
+    """If a student has been forgotten since the last time, take them out of it too."""
+
+    def knowledge() -> Callable[[str], bool]:
+        from rageear.maintenance.forget import knowledge_of
+
+        return knowledge_of(versions)
+
+    latest = next(versions.history(), None)
+    if latest and latest.erasures:
+        AuditLog(versions.root).forget(latest.erasures[-1], knowledge)
 
 
 def end_forgotten_versions(versions: Versions, role: Role = "primary") -> None:

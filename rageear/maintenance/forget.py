@@ -1,6 +1,6 @@
 """Erase a student from the graph, in a way that leaves no trace in its files."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -51,6 +51,12 @@ def erase(draft: Draft, versions: Versions, student: str, *, deleted: bool) -> N
     draft.copy_afresh = draft.must_publish = True
     erasures = [*draft.manifest.erasures, uuid4().hex]
     draft.manifest = replace(draft.manifest, oldest=draft.manifest.number + 1, erasures=erasures)
+
+
+def knowledge_of(versions: Versions) -> Callable[[str], bool]:
+    """Whether the store has or had a student with an id, and has not forgotten them."""
+    snapshot = Snapshot(versions.current())
+    return lambda student: bool(_known_as(snapshot.dataset, snapshot.manifest.base_iri, student))
 
 
 def _people(draft: Draft, versions: Versions, student: str, *, deleted: bool) -> set[Node]:

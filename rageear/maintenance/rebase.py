@@ -12,6 +12,7 @@ from rageear.rdf.vocabulary import PREFIXES
 from rageear.schema import Schema
 from rageear.store.dataset import Dataset
 from rageear.store.editing import EditableDataset
+from rageear.store.shadows import is_shadow, original, shadow
 from rageear.writing.draft import Draft
 from rageear.writing.problems import refusal
 
@@ -67,6 +68,8 @@ class _Renaming:
 
     def __call__(self, term: Any) -> Any:
         if isinstance(term, NamedNode):
+            if is_shadow(term):
+                return shadow(self(original(term)))
             iri = term.value
             if iri.startswith(self.old) and not iri.startswith(_VOCABULARIES):
                 return NamedNode(self.new + iri.removeprefix(self.old))

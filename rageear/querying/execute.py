@@ -12,7 +12,7 @@ from rageear.querying import guard, library
 from rageear.querying.replace import with_flags
 from rageear.querying.size import check_size
 from rageear.querying.tokens import Token, prologue_length
-from rageear.rdf.vocabulary import PREFIXES
+from rageear.rdf.vocabulary import MEMBERS, PREFIXES
 from rageear.store.dataset import Dataset
 
 Results = QuerySolutions | QueryBoolean | QueryTriples
@@ -86,9 +86,10 @@ def evaluate(
     """
     default: Any = dataset.union(private=private)
     named = dataset.named_graphs(private=private)
+    named += [MEMBERS] * dataset.has_members_text
     if graphs:
         visible = set(named)
-        default = [graph for graph in dict.fromkeys(graphs.default) if graph in visible]
+        default = dataset.places(*(g for g in dict.fromkeys(graphs.default) if g in visible))
         if graphs.named is not None:
             named = [graph for graph in dict.fromkeys(graphs.named) if graph in visible]
     try:
@@ -96,7 +97,7 @@ def evaluate(
             text,
             base_iri=base_iri,
             prefixes=PREFIXES,
-            default_graph=default,
+            default_graph=list(default),
             named_graphs=cast(Any, named),
             custom_functions=functions.scalars(),
             custom_aggregate_functions=functions.aggregates(),

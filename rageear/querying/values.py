@@ -6,6 +6,7 @@ from pyoxigraph import Literal
 
 from rageear import suggestions
 from rageear.errors import InputError
+from rageear.messages import joined, message
 from rageear.rdf.vocabulary import RG
 from rageear.store.dataset import Dataset
 from rageear.text import folded, well_formed
@@ -15,7 +16,7 @@ def student_id(dataset: Dataset, student: str) -> Literal:
     """No near matches are offered, since they would name other students."""
     term = Literal(_text(student))
     if not dataset.has(None, RG.studentId, term, private=True):
-        raise InputError(f'There is no student with the id "{term.value[:80]}".')
+        raise InputError(message('There is no student with the id "%(id)s".', id=term.value[:80]))
     return term
 
 
@@ -23,9 +24,12 @@ def course_code(dataset: Dataset, code: str) -> Literal:
     if dataset.has(None, RG.code, term := Literal(_text(code))):
         return term
     codes = [quad.object for quad in dataset.match(None, RG.code)]
-    terms = spellings("course with the code", code, [c for c in codes if isinstance(c, Literal)])
+    terms = spellings(
+        message("course with the code"), code, [c for c in codes if isinstance(c, Literal)]
+    )
     if len(terms) > 1:
-        raise InputError(f'"{code}" could be {" or ".join(map(str, terms))}.')
+        meant = joined(message(" or "), map(str, terms))
+        raise InputError(message('"%(code)s" could be %(codes)s.', code=code, codes=meant))
     return terms[0]
 
 
@@ -34,8 +38,13 @@ def spellings(kind: str, text: str, known: list[Any]) -> list[Literal]:
     terms = {term for term in known if folded(term.value) == folded(text)}
     if not terms:
         hint = suggestions.near(text, (term.value for term in known))
-        raise InputError(f'The catalogue has no {kind} "{_text(text)[:80]}".{hint}')
+        raise not_in_catalogue(kind, _text(text), hint)
     return sorted(terms, key=str)
+
+
+def not_in_catalogue(kind: str, text: str, hint: str) -> InputError:
+    missing = message('The catalogue has no %(kind)s "%(text)s".', kind=kind, text=text[:80])
+    return InputError(joined("", [missing, hint]))
 
 
 def _text(text: str) -> str:

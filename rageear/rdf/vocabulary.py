@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode
 
+from rageear.messages import label
+
 Node = NamedNode | BlankNode
 Term = NamedNode | BlankNode | Literal
 Graph = NamedNode | BlankNode | DefaultGraph
@@ -66,6 +68,8 @@ SHAPES = RGG.shapes
 INFERRED = RGG.inferred
 PRIVATE = RGG.private
 PRIVATE_INFERRED = RGG["private-inferred"]
+MEMBERS = RGG.members
+"""Where a query finds the words and videos of the lessons that are for members."""
 
 MANAGED_GRAPHS = frozenset({ONTOLOGY, SHAPES, INFERRED, PRIVATE_INFERRED})
 """Graphs that only the write path changes."""
@@ -90,6 +94,13 @@ def short(term: object) -> str:
 
 
 def preferred(labels: Sequence[Literal]) -> str:
-    """Of several labels, the one with no language tag; then the English one."""
-    ranked = ((bool(label.language), label.language != "en", label.value) for label in labels)
-    return min(ranked, default=(False, False, ""))[2]
+    """Of several labels, the one with no language tag; then the English one.
+
+    It remembers the others, for a page in another language.
+    """
+    ranked = ((bool(x.language), x.language != "en", x.value) for x in labels)
+    text = min(ranked, default=(False, False, ""))[2]
+    if len(labels) < 2:
+        return text
+    tagged = sorted(((x.language, x.value) for x in labels if x.language), reverse=True)
+    return label(text, {tag.partition("-")[0]: value for tag, value in tagged})

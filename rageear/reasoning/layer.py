@@ -84,7 +84,8 @@ class Layer:
 
         def pattern(atom: Atom) -> str:
             text = " ".join(map(str, atom))
-            inferred = f"MINUS {{ GRAPH {self.graph} {{ {text} }} }}" if self._doubted else ""
+            graphs = self.dataset.places(self.graph) if self._doubted else ()
+            inferred = " ".join(f"MINUS {{ GRAPH {graph} {{ {text} }} }}" for graph in graphs)
             return f"{{ {text} {inferred} }}"
 
         needed = terms if rule.tests or not rule.head else dict.fromkeys(rule.head)

@@ -31,6 +31,8 @@ class Evidence:
     quote_start: float | None
     quote_url: str | None
     """Opens the video at ``quote_start``, where those lines are said."""
+    withheld: bool = False
+    """True if the lesson is for members and the caller is none. It then has no words or links."""
 
 
 @dataclass
@@ -113,7 +115,9 @@ class Blocked(_AboutACourse):
         """A reason, with each code in it as its course."""
         named = {course.code: course for course in self.named}
         codes = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
-        parts = re.split(rf"(?<![^\s(])({codes})(?![^\s,)])", reason) if named else [reason]
+        parts = (
+            re.split(rf"(?<![^\s(（、])({codes})(?![^\s,)（）、。])", reason) if named else [reason]
+        )
         return [named.get(part, part) for part in parts]
 
 

@@ -6,7 +6,8 @@ from functools import cached_property
 from rageear.catalogue.nodes import node_of
 from rageear.curriculum.routes import Planner, Standing
 from rageear.curriculum.rules import CourseRules, Option, Requirement, Rules, as_nested, rules_of
-from rageear.rdf.vocabulary import RDFS, Node
+from rageear.messages import message, plural
+from rageear.rdf.vocabulary import RDFS, Node, preferred
 from rageear.recommending.answer import Answer, Blocked, Named, Step
 from rageear.recommending.constraints import Constraints
 from rageear.recommending.scope import about_student
@@ -33,13 +34,19 @@ class Obstacles:
             else:
                 found.append((row["through"], _reason(self._snapshot, rules, row)))
         found += (
-            (c, f"needs {worded(part)}") for c, own in unmet.items() for part in as_nested(own)
+            (c, message("needs %(rule)s", rule=worded(part)))
+            for c, own in unmet.items()
+            for part in as_nested(own)
         )
         return sorted(
             {
                 reason
                 if through == obstacles[0]["course"]
-                else f"must be taken with {rules.courses[through].code}, which {reason}"
+                else message(
+                    "must be taken with %(code)s, which %(reason)s",
+                    code=rules.courses[through].code,
+                    reason=reason,
+                )
                 for through, reason in found
             }
         )
@@ -67,7 +74,11 @@ class Obstacles:
             graded = [o for r in course.requirements for o in r.options if o.min_grade]
             recommendation.to_check += sorted(
                 {
-                    f"a grade of {option.min_grade} or better in {option.course.code}"
+                    message(
+                        "a grade of %(grade)s or better in %(code)s",
+                        grade=str(option.min_grade),
+                        code=option.course.code,
+                    )
                     for option in graded
                     if option in self._trusted
                 }
@@ -118,24 +129,32 @@ def _reason(snapshot: Snapshot, rules: Rules, row: Row) -> str:
     about, amount = row["about"], row["amount"]
     match row["obstacle"].value:
         case "prerequisite":
-            return "needs a prerequisite"
+            return message("needs a prerequisite")
         case "credits":
-            return f"needs {float(amount.value):g} more earned credits"
+            return plural(
+                "needs %(num)s more earned credit",
+                "needs %(num)s more earned credits",
+                float(amount.value),
+            )
         case "excluded":
             other = rules.courses[about]
-            is_mutual = other in rules.courses[row["through"]].excludes
-            return f"cannot be taken {'as well as' if is_mutual else 'after'} {other.code}"
+            if other in rules.courses[row["through"]].excludes:
+                return message("cannot be taken as well as %(code)s", code=other.code)
+            return message("cannot be taken after %(code)s", code=other.code)
         case "group-full":
-            group = snapshot.dataset.objects(about, RDFS.label, private=True)[0].value
-            return f'would exceed the {float(amount.value):g} credits allowed in "{group}"'
-    return "is retired"
+            return message(
+                'would exceed the %(credits)s credits allowed in "%(group)s"',
+                credits=float(amount.value),
+                group=preferred(snapshot.dataset.objects(about, RDFS.label, private=True)),
+            )
+    return message("is retired")
 
 
 def _step(stage: int, course: CourseRules, standing: Standing) -> Step:
     notes = {
-        "under way": course in standing.enrolled,
-        "again, for a better grade": bool(course.same & standing.passed),
-        "outside this catalogue": course.facts.external,
+        message("under way"): course in standing.enrolled,
+        message("again, for a better grade"): bool(course.same & standing.passed),
+        message("outside this catalogue"): course.facts.external,
     }
     note = next((note for note, applies in notes.items() if applies), None)
     return Step(course.facts, stage, note)

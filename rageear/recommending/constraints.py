@@ -14,10 +14,11 @@ from rageear import suggestions
 from rageear.catalogue.model import Catalogue
 from rageear.errors import InputError
 from rageear.fields import Field, FieldKind, Filter
+from rageear.messages import message
 from rageear.querying import library
-from rageear.querying.values import course_code, student_id
+from rageear.querying.values import course_code, not_in_catalogue, student_id
 from rageear.rdf.vocabulary import XSD
-from rageear.recommending.request import Request, Wanted
+from rageear.recommending.request import Request, Wanted, given_twice, wrong_kind
 from rageear.text import spelling, well_formed, yes_or_no
 
 _FRAGMENTS = {FieldKind.CONCEPT: "in-concept", FieldKind.LANGUAGE: "has-language"}
@@ -91,7 +92,12 @@ def _fragments(catalogue: Catalogue, filters: dict[Filter, list[Wanted]]) -> dic
         least, most = given.get("min", -_LARGEST), given.get("max", _LARGEST)
         if least > most:
             raise InputError(
-                f"The minimum of {field.name}, {least:g}, is above the maximum, {most:g}."
+                message(
+                    "The minimum of %(field)s, %(least)s, is above the maximum, %(most)s.",
+                    field=field.noun,
+                    least=least,
+                    most=most,
+                )
             )
         fragments[field].append(_between(catalogue, field, least, most))
     return {field: "\n".join(own) for field, own in fragments.items()}
@@ -115,17 +121,17 @@ def _terms(catalogue: Catalogue, filter: Filter, wanted: Wanted) -> list[Any]:
         try:
             return [Literal(yes_or_no(text))]
         except InputError:
-            raise InputError(f'"{filter.name}" must be yes or no, not "{text[:40]}".') from None
+            raise wrong_kind(filter.name, message("yes or no"), text) from None
     facet = catalogue.facet(field)
     if terms := facet.terms(_number(filter, wanted) if field.kind is FieldKind.NUMBER else text):
         return terms
     hint = suggestions.near(text, map(str, facet.courses))
-    raise InputError(f'The catalogue has no {field.name} "{text[:80]}".{hint}')
+    raise not_in_catalogue(field.noun, text, hint)
 
 
 def _bound(filter: Filter, wanted: Sequence[Wanted]) -> float:
     if len(numbers := {_number(filter, value) for value in wanted}) > 1:
-        raise InputError(f'"{filter.name}" is given more than once.')
+        raise given_twice(filter.name)
     return numbers.pop()
 
 
@@ -134,7 +140,7 @@ def _number(filter: Filter, wanted: Wanted) -> float:
         text = re.sub(r",(?=\d\d?$)", ".", str(wanted))  # a decimal comma
         if abs(number := float(text)) <= _LARGEST:
             return number
-    raise InputError(f'"{filter.name}" must be a number, not "{str(wanted)[:40]}".')
+    raise wrong_kind(filter.name, message("a number"), str(wanted))
 
 
 def _decimal(number: float) -> Literal:

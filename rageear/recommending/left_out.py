@@ -9,6 +9,7 @@ from rageear import settings
 from rageear.catalogue.courses import Course, Courses
 from rageear.catalogue.model import catalogue_of
 from rageear.fields import Field, FieldKind
+from rageear.messages import joined, message
 from rageear.rdf.vocabulary import RG, Node, node_named
 from rageear.recommending.answer import Answer, LeftOut, Options
 from rageear.recommending.constraints import Constraints
@@ -19,8 +20,7 @@ from rageear.snapshot import Snapshot
 from rageear.store.dataset import Row
 from rageear.text import folded
 
-_VERBS = {"term": "it runs in", "language": "it is taught in", "instructor": "it is taught by"}
-_TAKEN = {"passed": "you have passed", "enrolled": "you are taking"}
+_TAKEN = "passed", "enrolled"
 
 
 def add_missed(
@@ -51,7 +51,7 @@ def add_missed(
                 # Lifting a filter is of no use to someone whom a rule would stop next.
                 rows = rows or others().get(node, [])
                 rows = list(filter(_is_exclusion, rows)) or rows
-                course.reasons += (f"it {reason}" for reason in rules.reasons(rows))
+                course.reasons += (message("it %(reason)s", reason=r) for r in rules.reasons(rows))
                 excluding = (row["about"] for row in filter(_is_exclusion, rows))
                 course.lift |= exclusions.without_passes_in(excluding)
             if course.lift is not None and place > request.top:
@@ -90,7 +90,7 @@ class _Exclusions:
     def left_out(self, node: Node) -> LeftOut:
         course = self.courses[node]
         if course.retired:
-            return LeftOut(course, ["it is retired"], None)
+            return LeftOut(course, [message("it is retired")], None)
         found = [*self._filters(node, course), *self._plan(node), *self._passes(node)]
         lift = {name: value for _, options in found for name, value in options.items()}
         return LeftOut(course, [reason for reason, _ in found], lift)
@@ -121,8 +121,8 @@ class _Exclusions:
         ]
         if taken:
             row = min(taken, key=lambda row: (row["held"] != node, row["held"].value))
-            held = "it" if row["held"] == node else f"its equivalent {self.courses[row[0]].code}"
-            yield f"{_TAKEN[row['status'].value]} {held}", self.without_passes_in([node])
+            code = None if row["held"] == node else self.courses[row["held"]].code
+            yield _taken(row["status"].value, code), self.without_passes_in([node])
 
     def taken(self, node: Node) -> list[Row]:
         same = {node, *self._snapshot.dataset.objects(node, RG.equivalentTo)}
@@ -131,17 +131,32 @@ class _Exclusions:
 
     def _plan(self, node: Node) -> Iterator[tuple[str, Options]]:
         if self._constraints.keeps_to_plan and node not in (row[0] for row in self._ask("in-plan")):
-            yield "it is outside your plan", {"outside_plan": True}
+            yield message("it is outside your plan"), {"outside_plan": True}
 
     def _ask(self, query: str) -> list[Any]:
         return about_student(self._snapshot, self._constraints, query)
 
 
+def _taken(status: str, equivalent: str | None) -> str:
+    if equivalent is None:
+        return message("you have passed it") if status == "passed" else message("you are taking it")
+    if status == "passed":
+        return message("you have passed its equivalent %(code)s", code=equivalent)
+    return message("you are taking its equivalent %(code)s", code=equivalent)
+
+
 def _value(course: Course, field: Field) -> str:
     """Such as "it runs in Autumn"."""
-    if not (values := [field.in_words(value) for value in course.fields.get(field.name, ())]):
-        return f"it does not state its {field.name.replace('_', ' ')}"
-    listed = " and ".join(filter(None, [", ".join(values[:-1]), values[-1]]))
+    if not (own := [field.in_words(value) for value in course.fields.get(field.name, ())]):
+        return message("it does not state its %(field)s", field=field.noun)
+    values = joined(message(" and "), filter(None, [joined(message(", "), own[:-1]), own[-1]]))
+    match field.name:
+        case "term":
+            return message("it runs in %(values)s", values=values)
+        case "language":
+            return message("it is taught in %(values)s", values=values)
+        case "instructor":
+            return message("it is taught by %(values)s", values=values)
     if field.kind is FieldKind.NUMBER and field.label.endswith("s"):
-        return f"it has {listed} {field.label}"
-    return f"{_VERBS.get(field.name, f'its {field.label} is')} {listed}"
+        return message("it has %(values)s %(field)s", values=values, field=field.label)
+    return message("its %(field)s is %(values)s", field=field.label, values=values)

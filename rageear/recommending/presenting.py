@@ -56,6 +56,8 @@ class Presenter:
         excerpt = self._search.index.excerpt(row) or next(
             excerpts.from_graph(dataset, dataset.subjects(RG.hasChunk, chunk)[0], [chunk])
         )
+        if withheld := dataset.withholds(chunk):
+            excerpt = excerpt._replace(text="", video=None, cues="")
         offset, quote = quotes.quote(excerpt.text, self._stems)
         cues = read_cues(excerpt.cues) if offset else ()
         said = Passage(excerpt.text, excerpt.start, excerpt.end, cues).time_at(offset, _LEAD)
@@ -71,4 +73,5 @@ class Presenter:
             quote=quote,
             quote_start=said and round(said, 3),
             quote_url=video_link(excerpt.video, said),
+            withheld=withheld,
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rageear.errors import InputError
+from rageear.messages import message
 from rageear.text import well_formed
 
 Wanted = str | float | bool
@@ -47,6 +48,15 @@ class Request:
     @property
     def is_personal(self) -> bool:
         return self.student is not None or self.passed is not None
+
+
+def given_twice(name: str) -> InputError:
+    return InputError(message('"%(name)s" is given more than once.', name=name))
+
+
+def wrong_kind(name: str, kind: str, value: str) -> InputError:
+    values = {"name": name, "kind": kind, "value": value[:40]}
+    return InputError(message('"%(name)s" must be %(kind)s, not "%(value)s".', **values))
 
 
 def _listed(name: str, values: Any) -> list[Any]:

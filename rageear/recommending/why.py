@@ -4,16 +4,18 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from rageear.messages import joined, message
 from rageear.ranking import words
 from rageear.ranking.aggregate import best_first
 from rageear.retrieval.matches import Matches
 
 _NAMED = {
-    "code": "You asked for it by its code.",
-    "title": "You asked for it by its title.",
-    "discipline": "It is in the discipline that you named.",
-    "instructor": "It is taught by the person whom you named.",
+    "code": message("You asked for it by its code."),
+    "title": message("You asked for it by its title."),
+    "discipline": message("It is in the discipline that you named."),
+    "instructor": message("It is taught by the person whom you named."),
 }
+_AND, _OR = message(" and "), message(" or ")
 _CLOSEST = 10
 _MOST_WORDS = 2
 
@@ -48,7 +50,7 @@ class Why:
         counts = {word: in_lessons[word] for word in said}
         described = [n for n in self._rarest_first if written[n]]
         found = list(self._good(course, counts, spoken.shape[1], described))
-        return found or ["It is close in meaning to your question."]
+        return found or [message("It is close in meaning to your question.")]
 
     def _good(
         self, course: int, said: dict[int, int], lessons: int, described: list[int]
@@ -56,32 +58,49 @@ class Why:
         if kind := self._matches.understanding.named.get(course):
             yield _NAMED[kind]
         elif described:
-            yield f"The catalogue describes it with {self._listed(described, 'and')}."
+            listed = self._listed(described, _AND)
+            yield message("The catalogue describes it with %(words)s.", words=listed)
         if said and lessons == 1:
-            yield f"Its one lecture mentions {self._listed(said, 'and')}."
+            yield message("Its one lecture mentions %(words)s.", words=self._listed(said, _AND))
         elif said:
-            (first, count), *others = said.items()
-            more = "".join(f", and {self._typed[word]} in {n}" for word, n in others)
-            share = "all" if count == lessons else f"{count} of"
-            yield f"{self._typed[first]} comes up in {share} its {lessons} lessons{more}."
+            yield self._comes_up(said, lessons)
         if (count := self._closest.count(course)) > 1:
-            yield (
-                f"Of the {min(len(self._matches.everywhere.rows), _CLOSEST)} passages in the "
-                f"catalogue that are closest to your question, it has {count}."
+            yield message(
+                "Of the %(closest)s passages in the catalogue that are closest to your question, "
+                "it has %(count)s.",
+                closest=min(len(self._matches.everywhere.rows), _CLOSEST),
+                count=count,
             )
         elif course in self._closest[:1]:
-            yield "It has the passage that is closest to your question."
+            yield message("It has the passage that is closest to your question.")
+
+    def _comes_up(self, said: dict[int, int], lessons: int) -> str:
+        (first, count), *others = said.items()
+        more = (
+            message(", and %(word)s in %(count)s", word=self._typed[word], count=n)
+            for word, n in others
+        )
+        values = {"word": self._typed[first], "lessons": lessons, "more": joined("", more)}
+        if count == lessons:
+            return message("%(word)s comes up in all its %(lessons)s lessons%(more)s.", **values)
+        return message(
+            "%(word)s comes up in %(count)s of its %(lessons)s lessons%(more)s.",
+            count=count,
+            **values,
+        )
 
     def _poor(self, course: int, missing: list[int]) -> str:
         recorded = self._matches.index.transcribed[course]
         if self._matches.understanding.is_unknown_code:
-            return "No course has the code that you gave."
+            return message("No course has the code that you gave.")
         if missing and not self._matches.foreign[course]:
-            where = "Its lectures never mention" if recorded else "Its description does not mention"
-            return f"{where} {self._listed(missing, 'or')}."
+            listed = self._listed(missing, _OR)
+            if recorded:
+                return message("Its lectures never mention %(words)s.", words=listed)
+            return message("Its description does not mention %(words)s.", words=listed)
         if self._matches.good.any():
-            return "Other courses match much better."
-        return "Nothing shows that it teaches this: at most it touches on it."
+            return message("Other courses match much better.")
+        return message("Nothing shows that it teaches this: at most it touches on it.")
 
     def _listed(self, words: Iterable[int], conjunction: str) -> str:
-        return f" {conjunction} ".join([self._typed[word] for word in words][:_MOST_WORDS])
+        return joined(conjunction, [self._typed[word] for word in words][:_MOST_WORDS])

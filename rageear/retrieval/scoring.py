@@ -7,6 +7,7 @@ import numpy as np
 
 from rageear import suggestions
 from rageear.errors import QueryError
+from rageear.messages import joined, message
 from rageear.ranking import aggregate
 from rageear.ranking.aggregate import Factors, Floats, Indices
 from rageear.ranking.hybrid import Signals
@@ -26,7 +27,8 @@ METHODS: dict[str, Callable[[Ranking], Floats]] = {
 
 def check_method(method: str) -> None:
     if method not in METHODS:
-        raise QueryError(f'There is no method "{method}".{suggestions.near(method, METHODS)}')
+        unknown = message('There is no method "%(method)s".', method=method)
+        raise QueryError(joined("", [unknown, suggestions.near(method, METHODS)]))
 
 
 class Ranking:

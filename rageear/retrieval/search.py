@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from rageear import settings
 from rageear.errors import QueryError
+from rageear.messages import message
 from rageear.ranking.aggregate import Factors, Floats, Indices
 from rageear.retrieval.arrays import Vectors
 from rageear.retrieval.evidence import EvidencePicker
@@ -25,7 +26,7 @@ __all__ = ["CHUNKS", "DEFAULT_METHOD", "METHODS", "Search", "check_method", "che
 
 
 def check_question(question: str) -> None:
-    settings.check("max_question_characters", len(question), "The length of the question")
+    settings.check("max_question_characters", len(question), message("The length of the question"))
     if not question.strip():
         raise QueryError("The question is empty. Say what you would like to learn.")
 

@@ -3,12 +3,13 @@
 Oxigraph answers a query over several graphs once for each, which is slow and matches a triple
 twice if two graphs hold it. So its default graph holds the *union* of all public graphs. A triple
 there belongs to the users' default graph unless a named graph holds it; the few that belong to
-both are marked in a hidden graph. Only this module and its writing half,
+both are marked in a hidden graph. What only members may see lies in the
+:mod:`~rageear.store.shadows` of those graphs. Only this module and its writing half,
 :mod:`rageear.store.editing`, need to know.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, cast
@@ -19,6 +20,7 @@ from rageear.errors import InputError
 from rageear.rdf.vocabulary import (
     DEFAULT,
     MANAGED_GRAPHS,
+    MEMBERS,
     PREFIXES,
     PRIVATE,
     PRIVATE_GRAPHS,
@@ -29,6 +31,7 @@ from rageear.rdf.vocabulary import (
     Node,
     Term,
 )
+from rageear.store.shadows import is_shadow, original, shadow
 
 ALSO_DEFAULT = RGG["also-default"]
 LEDGER = RGG.ledger
@@ -50,14 +53,26 @@ class Dataset:
 
     def __init__(self, store: Store) -> None:
         self.store = store
+        self.has_members_text = any(store.quads_for_pattern(None, None, None, MEMBERS))
+        """Whether it sees any triple that only members may."""
 
     def union(self, *, private: bool) -> list[Graph]:
         """Oxigraph's graphs that together hold every visible triple, each once."""
-        return [DEFAULT, PRIVATE, PRIVATE_INFERRED] if private else [DEFAULT]
+        return [*self.places(DEFAULT), *[PRIVATE, PRIVATE_INFERRED] * private]
+
+    def places(self, *graphs: Graph) -> Sequence[Graph]:
+        """These graphs of Oxigraph's, and their shadows if there are any."""
+        if not self.has_members_text:
+            return graphs
+        return list(dict.fromkeys([*graphs, *map(shadow, graphs)]))
+
+    def withholds(self, node: Node) -> bool:
+        """Whether it keeps from its reader some of a lesson or chunk that is for members."""
+        return False
 
     def named_graphs(self, *, private: bool) -> list[Node]:
         unseen = HIDDEN_GRAPHS if private else HIDDEN_GRAPHS | PRIVATE_GRAPHS
-        return [graph for graph in self.store.named_graphs() if graph not in unseen]
+        return [g for g in self.store.named_graphs() if g not in unseen and not is_shadow(g)]
 
     def select(
         self,
@@ -128,7 +143,9 @@ class Dataset:
 
     def holds(self, subject: Any, predicate: Any, value: Any, *graphs: Graph) -> bool:
         """Whether one of Oxigraph's ``graphs`` has the triple. This costs less than a match."""
-        return any(Quad(subject, predicate, value, graph) in self.store for graph in graphs)
+        return any(
+            Quad(subject, predicate, value, graph) in self.store for graph in self.places(*graphs)
+        )
 
     def is_larger_than(self, triples: int) -> bool:
         """Oxigraph keeps no count, so this takes time in proportion to ``triples``."""
@@ -155,17 +172,24 @@ class Dataset:
 
     def graph(self, name: Graph) -> Iterator[Quad]:
         """The quads of one graph, streamed."""
-        quads = self.store.quads_for_pattern(None, None, None, name)
-        if name != DEFAULT:
+        quads = self._graph(name, original)
+        if not self.has_members_text or shadow(name) == name:
             return quads
-        named = {quad.triple for g in self.named_graphs(private=False) for quad in self.graph(g)}
-        named -= {quad.triple for quad in self.graph(ALSO_DEFAULT)}
-        return (quad for quad in quads if quad.triple not in named)
+        return chain(quads, (in_graph(quad, name) for quad in self._graph(name, shadow)))
 
     def asserted_graphs(self, *, private: bool) -> list[Graph]:
         """The graphs that users write to."""
         named = self.named_graphs(private=private)
         return [DEFAULT, *(graph for graph in named if graph not in MANAGED_GRAPHS)]
+
+    def _graph(self, name: Graph, place: Callable[[Graph], Graph]) -> Iterator[Quad]:
+        quads = self.store.quads_for_pattern(None, None, None, place(name))
+        if name != DEFAULT:
+            return quads
+        graphs = self.named_graphs(private=False)
+        named = {quad.triple for graph in graphs for quad in self._graph(graph, place)}
+        named -= {quad.triple for quad in self._graph(ALSO_DEFAULT, place)}
+        return (quad for quad in quads if quad.triple not in named)
 
     def _stored(self, triple: Triple) -> set[Graph]:
         return {
@@ -184,10 +208,27 @@ class FrozenDataset(Dataset):
         self._private = [graph for graph in (PRIVATE, PRIVATE_INFERRED) if any(self.graph(graph))]
 
     def union(self, *, private: bool) -> list[Graph]:
-        return [DEFAULT, *self._private] if private else [DEFAULT]
+        return [*self.places(DEFAULT), *self._private * private]
 
     def named_graphs(self, *, private: bool) -> list[Node]:
         return list(self._named[private])
+
+
+class VisitorsDataset(FrozenDataset):
+    """A published version as it is to those who are not members."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.has_members_text = False
+
+    def withholds(self, node: Node) -> bool:
+        return any(self.store.quads_for_pattern(node, None, None, MEMBERS))
+
+    def lookup(
+        self, subject: Any, predicate: Any, value: Any, graphs: Sequence[Graph] | None
+    ) -> Iterator[Quad]:
+        quads = super().lookup(subject, predicate, value, graphs)
+        return quads if graphs else (quad for quad in quads if not is_shadow(quad.graph_name))
 
 
 def extend(store: Store, quads: list[Quad]) -> None:
@@ -225,14 +266,16 @@ def _round_trip(value: Literal) -> Literal:
 
 def logical(stored: set[Graph]) -> set[Graph]:
     """The users' graphs of a triple that lies in these of Oxigraph's."""
+    if MEMBERS in stored:
+        stored = set(map(original, stored))
     graphs = stored - HIDDEN_GRAPHS
     if ALSO_DEFAULT not in stored and stored - _NOT_PUBLIC_NAMED:
         graphs.discard(DEFAULT)
     return graphs
 
 
-def physical(graphs: set[Graph]) -> set[Graph]:
+def physical(graphs: set[Graph], *, for_members: bool) -> set[Graph]:
     """The inverse of :func:`logical`."""
-    if not graphs - _NOT_PUBLIC_NAMED:
-        return graphs
-    return graphs | {ALSO_DEFAULT if DEFAULT in graphs else DEFAULT}
+    if graphs - _NOT_PUBLIC_NAMED:
+        graphs = graphs | {ALSO_DEFAULT if DEFAULT in graphs else DEFAULT}
+    return set(map(shadow, graphs)) if for_members else graphs

@@ -8,7 +8,7 @@ from typing import Any
 
 from pyoxigraph import Quad, Store, Triple
 
-from rageear.rdf.vocabulary import Graph
+from rageear.rdf.vocabulary import MEMBERS, Graph
 from rageear.store.dataset import (
     BOOKKEEPING,
     Dataset,
@@ -74,6 +74,19 @@ class EditableDataset(Dataset):
     def remove(self, quads: Iterable[Quad]) -> None:
         self._edit(quads, present=False)
 
+    def set_audience(self, triples: Iterable[Triple], *, for_members: bool) -> None:
+        """Move triples into the shadows, or out of them. They stay in the same graphs."""
+        inserts: list[Quad] = []
+        for triple in triples:
+            stored = self._stored(triple) - BOOKKEEPING
+            wanted = physical(logical(stored), for_members=for_members)
+            for graph in stored - wanted:
+                self.store.remove(in_graph(triple, graph))
+            inserts += (in_graph(triple, graph) for graph in wanted - stored)
+        extend(self.store, inserts)
+        self._at_hand.clear()
+        self.has_members_text |= for_members and bool(inserts)
+
     def take_recent(self) -> Changes:
         """What changed since the last call."""
         recent, self._recent = self._recent, Changes()
@@ -81,7 +94,7 @@ class EditableDataset(Dataset):
 
     def holds(self, subject: Any, predicate: Any, value: Any, *graphs: Graph) -> bool:
         if subject in self._at_hand:
-            return any(self.lookup(subject, predicate, value, graphs))
+            return any(self.lookup(subject, predicate, value, self.places(*graphs)))
         return super().holds(subject, predicate, value, *graphs)
 
     def lookup(
@@ -112,7 +125,7 @@ class EditableDataset(Dataset):
                 before = logical(stored)
                 after = before.union(quad_in) if present else before.difference(quad_in)
                 changed.update(quad_in[graph] for graph in before ^ after)
-                wanted = physical(after)
+                wanted = physical(after, for_members=MEMBERS in stored)
                 new += [quad_in.get(graph) or in_graph(triple, graph) for graph in wanted - stored]
                 gone.update(in_graph(triple, graph) for graph in stored - wanted)
             for quad in gone:

@@ -6,7 +6,8 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, Quad
 
 from rageear.rdf.iris import PRIVATE_KINDS
-from rageear.rdf.vocabulary import RGG, Node
+from rageear.rdf.triples import closure
+from rageear.rdf.vocabulary import PRIVATE, RG, RGG, Node
 from rageear.store.dataset import PRIVATE_NODES, Dataset, extend
 
 STUDENT = RGG.student
@@ -84,3 +85,19 @@ class PrivateNodes:
 
     def _find(self, node: Any, predicate: Any, value: Any) -> Iterable[Any]:
         return self._store.quads_for_pattern(node, predicate, value, PRIVATE_NODES)
+
+
+def students_behind(dataset: Dataset, terms: Iterable[Any]) -> set[str]:
+    """The ids of the students whom these are, or belong to. A literal counts if it is an id."""
+
+    def owners(node: Any) -> list[Any]:
+        is_private = isinstance(node, Node) and not dataset.has(node)
+        if not is_private or dataset.has(node, RG.studentId, private=True):
+            return []
+        return [quad.subject for quad in dataset.lookup(None, None, node, [PRIVATE])]
+
+    patterns = (
+        (None, RG.studentId, term) if isinstance(term, Literal) else (term, RG.studentId, None)
+        for term in closure(terms, owners)
+    )
+    return {q.object.value for p in patterns for q in dataset.match(*p, private=True)}  # type: ignore[union-attr]

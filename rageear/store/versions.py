@@ -10,7 +10,7 @@ import os
 import shutil
 import uuid
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -20,6 +20,7 @@ from typing import Literal
 from rageear import settings
 from rageear.errors import AccessError, StoreError
 from rageear.store import checksums
+from rageear.store.audit_log import AuditLog
 from rageear.store.checksums import Checksums
 from rageear.store.disk import sync
 from rageear.store.lock import write_lock
@@ -62,6 +63,8 @@ class Manifest:
     fingerprint: list[float] = field(default_factory=list, repr=False)
     schema_digest: str = ""
     demo: bool = False
+    has_own_data: bool = False
+    """Whether a store with the demo has had other files imported."""
     oldest: int = 0
     """Earlier versions hold a student who has been forgotten, and are never kept."""
     erasures: list[str] = field(default_factory=list)
@@ -93,6 +96,7 @@ class Version:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.store = folder.parents[1]
         lock = os.open(folder / MANIFEST, os.O_RDONLY)
         weakref.finalize(self, os.close, lock)
         fcntl.flock(lock, fcntl.LOCK_SH)
@@ -173,10 +177,13 @@ class Versions:
                 f"The store at {self.root} cannot be written: {error}. Nothing was changed."
             ) from error
 
-    def publish(self, draft: Path, manifest: Manifest, known: Checksums) -> Manifest:
+    def publish(
+        self, draft: Path, manifest: Manifest, known: Checksums, students: Iterable[str] = ()
+    ) -> Manifest:
         """Make ``draft`` the current version, durably. Call it while :meth:`writing`.
 
         ``known`` has the checksums of the files that ``draft`` takes over from another version.
+        ``students`` are those whose records it changes, for the audit log.
         """
         number = max(max(self.numbers(), default=0) + 1, manifest.number)
         manifest = replace(manifest, format=FORMAT, number=number)
@@ -200,6 +207,12 @@ class Versions:
             raise StoreError(
                 f"Version {number} is published, but may not survive a power cut: {error}"
             ) from error
+        if manifest.role == "primary":
+            detail = f"{manifest.summary}: version {number}, +{manifest.added} -{manifest.removed}"
+            try:
+                AuditLog(self.root).record("write", students, detail)
+            except StoreError as error:
+                log.warning("%s Version %d is published all the same.", error, number)
         return manifest
 
     def _admit(self, role: Role) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from rageear.messages import joined, message
+
 
 @dataclass(frozen=True, order=True)
 class Pass:
@@ -92,19 +94,22 @@ def worded(expression: Expression, *, quoted: bool = False) -> str:
     def inner(part: Expression) -> str:
         is_chain = isinstance(part, AtLeast) and (part.count == 1 or part.needs_all)
         text = worded(part, quoted=quoted)
-        return f"({text})" if is_chain else text
+        return joined("", ["(", text, ")"]) if is_chain else text
 
     match expression:
         case Pass(code, grade, concurrent):
-            return code + f" (grade {grade} or better)" * bool(grade) + " (concurrent)" * concurrent
+            if grade:
+                code = message("%(code)s (grade %(grade)s or better)", code=code, grade=grade)
+            return message("%(course)s (concurrent)", course=code) if concurrent else code
         case Credits(earned):
-            return f"{earned:g} earned credits"
+            return message("%(credits)s earned credits", credits=format(earned, "g"))
         case Remark(text) | str(text):
             return '"{}"'.format(text.replace('"', "'")) if quoted else text
         case AtLeast(0, _):
-            return "none"
+            return message("none")
         case AtLeast(1, parts):
-            return " or ".join(map(inner, parts))
+            return joined(message(" or "), map(inner, parts))
         case AtLeast(count, parts) if count < len(parts):
-            return f"{count} of ({', '.join(map(inner, parts))})"
-    return " and ".join(map(inner, expression.of))
+            options = joined(message(", "), map(inner, parts))
+            return message("%(count)s of (%(options)s)", count=count, options=options)
+    return joined(message(" and "), map(inner, expression.of))

@@ -8,15 +8,16 @@ from pathlib import Path
 
 from rageear.curriculum.rules import RULE_PROPERTIES
 from rageear.errors import InvalidData, Problem
-from rageear.rdf.vocabulary import MANAGED_GRAPHS
+from rageear.rdf.vocabulary import MANAGED_GRAPHS, PRIVATE, RG
 from rageear.retrieval.touched import DIRECTORY, Touched
 from rageear.snapshot import Snapshot, damaged_graph
 from rageear.store import checksums
 from rageear.store.checksums import Checksums
 from rageear.store.disk import link_tree
+from rageear.store.private_nodes import students_behind
 from rageear.store.versions import GO_BACK, DamagedVersion, Versions, is_derived
 from rageear.validation import validate
-from rageear.writing import orphans
+from rageear.writing import members, orphans
 from rageear.writing.compaction import write_graph
 from rageear.writing.draft import Draft
 from rageear.writing.forgotten import check_marked_sources
@@ -72,6 +73,7 @@ def _latest(versions: Versions) -> Snapshot | None:
 def _finish(
     versions: Versions, draft: Draft, folder: Path, summary: str, *, dry_run: bool
 ) -> Outcome:
+    members.mark_orphans(draft)
     _check(draft)
     check_marked_sources(draft)
     changes = draft.dataset.changes
@@ -86,13 +88,26 @@ def _finish(
     notes = [*draft.notes, *orphans.notes(draft), *_hidden_nodes(draft)]
     if dry_run:
         return Outcome(None, added, removed, notes=notes)
+    members.set_audiences(draft.dataset)
     folder.mkdir()
     with _index(versions, draft, touched, folder / "index") as embedded:
         draft.schema.save(folder)
         write_graph(draft, folder / "graph")
         manifest = replace(draft.manifest, summary=summary, added=added, removed=removed)
-        manifest = versions.publish(folder, manifest, _taken_over(draft, folder))
+        manifest = versions.publish(folder, manifest, _taken_over(draft, folder), _students(draft))
     return Outcome(manifest.number, added, removed, embedded, notes)
+
+
+def _students(draft: Draft) -> set[str]:
+    """Those whose records the write changes. An erasure must not leave the name behind."""
+    if draft.base and draft.manifest.erasures != draft.base.manifest.erasures:
+        return set()
+    private = [quad for quad in draft.dataset.changes if quad.graph_name == PRIVATE]
+    nodes = {q.subject for q in private} - {
+        q.object for q in private if q.predicate == RG.hasResult
+    }
+    datasets = [draft.dataset, *([draft.base.dataset] if draft.base else [])]
+    return {student for dataset in datasets for student in students_behind(dataset, nodes)}
 
 
 def _hidden_nodes(draft: Draft) -> Iterator[str]:

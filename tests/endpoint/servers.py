@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -18,6 +19,7 @@ TOKEN = "a-token-for-the-steward"
 ADVISER_TOKEN = "a-token-for-the-adviser"
 STEWARD = {"Authorization": f"Bearer {TOKEN}"}
 ADVISER = {"Authorization": f"Bearer {ADVISER_TOKEN}"}
+NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 
 
 @dataclass
@@ -61,7 +63,7 @@ def eventually(condition):
 
 
 @contextmanager
-def running(store, *, workers=2, through=(), **settings):
+def running(store, *, workers=2, through=(), options=(), **settings):
     """``settings`` are named as in ``rageear.settings``. Both tokens are set unless given as ""."""
     settings = {"token": TOKEN, "adviser_token": ADVISER_TOKEN, **settings}
     environment = os.environ | {f"RAGEEAR_{k.upper()}": str(v) for k, v in settings.items()}
@@ -69,7 +71,7 @@ def running(store, *, workers=2, through=(), **settings):
     with (
         tempfile.NamedTemporaryFile("w") as log,
         subprocess.Popen(
-            [*through, *command, f"--workers={workers}"],
+            [*through, *command, f"--workers={workers}", *options],
             env=environment,
             stdout=subprocess.PIPE,
             stderr=log,
@@ -82,3 +84,24 @@ def running(store, *, workers=2, through=(), **settings):
             yield Server(url[0], process, Path(log.name))
         finally:
             process.terminate()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as placeholder:
+        return placeholder.getsockname()[1]
+
+
+@contextmanager
+def nginx_with(site, folder):
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    paths = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+    (folder / "nginx.conf").write_text(
+        f"""daemon off; master_process off; pid nginx.pid; error_log error.log; events {{}}
+        http {{ access_log access.log; {paths} {site} }}"""
+    )
+    with subprocess.Popen([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as nginx:
+        try:
+            eventually(lambda: nginx.poll() is not None or (folder / "nginx.pid").exists())
+            yield
+        finally:
+            nginx.terminate()

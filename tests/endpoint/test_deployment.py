@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import socket
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,10 +9,17 @@ from pathlib import Path
 import pytest
 import requests
 
-from .servers import ADVISER, ADVISER_TOKEN, STEWARD, eventually, running
+from .servers import (
+    ADVISER,
+    ADVISER_TOKEN,
+    NGINX,
+    STEWARD,
+    free_port,
+    nginx_with,
+    running,
+)
 
 PAGE = Path(__file__).parents[2] / "docs" / "deployment.md"
-NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 BASE = "https://www.example.edu/courses/"
 CERTIFY = (
     "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "
@@ -33,20 +39,14 @@ def configuration(folder, port, main, replica):
     site = site.replace(":8000;", f":8000; {backup}").replace("443", f"127.0.0.1:{port}")
     for documented, server in (("127.0.0.1:8000", main), ("127.0.0.1:8001", replica)):
         site = site.replace(documented, server.url.removeprefix("http://"))
-    site = re.sub(r"/etc/ssl/\w+|/var/log/nginx", str(folder), site)
-    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    paths = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
-    return f"""daemon off; master_process off; pid nginx.pid; error_log error.log; events {{}}
-        http {{ access_log access.log; {paths} {site} }}"""
+    return re.sub(r"/etc/ssl/\w+|/var/log/nginx", str(folder), site)
 
 
 @contextmanager
 def behind_nginx(folder, main, replica):
     """Lends a function that sends a request to a path under the base IRI."""
-    with socket.create_server(("127.0.0.1", 0)) as placeholder:
-        port = placeholder.getsockname()[1]
+    port = free_port()
     subprocess.run(CERTIFY.split(), cwd=folder, check=True, capture_output=True)
-    (folder / "nginx.conf").write_text(configuration(folder, port, main, replica))
 
     def send(path, headers=None, method="GET", **options):
         with requests.Session() as session:
@@ -55,12 +55,8 @@ def behind_nginx(folder, main, replica):
             headers = {"Host": "www.example.edu", **(headers or {})}
             return session.request(method, url, headers=headers, allow_redirects=False, **options)
 
-    with subprocess.Popen([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as nginx:
-        try:
-            eventually(lambda: nginx.poll() is not None or (folder / "nginx.pid").exists())
-            yield send
-        finally:
-            nginx.terminate()
+    with nginx_with(configuration(folder, port, main, replica), folder):
+        yield send
 
 
 def test_the_site_works_behind_nginx_and_outlasts_its_main_server(university, tmp_path):
@@ -82,7 +78,7 @@ def test_the_site_works_behind_nginx_and_outlasts_its_main_server(university, tm
         assert send("sparql", STEWARD, "POST", data=update).status_code == 204
         assert f"<{BASE}{awkward}>" in send(awkward).text
 
-        signed_in = send("adviser/sign-in", method="POST", data={"token": ADVISER_TOKEN})
+        signed_in = send("sign-in", method="POST", data={"token": ADVISER_TOKEN})
         (cookie,) = signed_in.cookies
         assert (cookie.secure, cookie.path) == (True, "/courses/")
 

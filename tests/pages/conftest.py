@@ -41,7 +41,7 @@ def client(app, monkeypatch):
 @pytest.fixture
 def sign_in(client):
     return lambda token=ADVISER_TOKEN, **form: client.post(
-        "/adviser/sign-in", data={"token": token, **form}
+        "/sign-in", data={"token": token, **form}
     )
 
 

@@ -97,7 +97,7 @@ def test_a_wrong_token_sets_no_cookie(sign_in, token):
 
 def test_a_sign_in_ends_with_signing_out(client, sign_in):
     sign_in()
-    client.post("/adviser/sign-out")
+    client.post("/sign-out")
     assert not sees_students(client)
 
 
@@ -142,6 +142,6 @@ def test_with_no_token_set_nobody_signs_in(visit, sign_in, monkeypatch):
 
 def test_behind_a_proxy_the_cookie_is_secure_and_keeps_to_the_prefix(client):
     proxy = {"X-Forwarded-Proto": "https", "X-Forwarded-Prefix": "/courses"}
-    response = client.post("/adviser/sign-in", headers=proxy, data={"token": ADVISER_TOKEN})
+    response = client.post("/sign-in", headers=proxy, data={"token": ADVISER_TOKEN})
     assert {"Secure", "Path=/courses/"} <= set(response.headers["Set-Cookie"].split("; "))
     assert response.headers["Location"] == "/courses/adviser"

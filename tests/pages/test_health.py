@@ -26,7 +26,7 @@ def test_findings_about_students_are_for_those_signed_in(visit, client, sign_in)
     private = words(visit("/data-health"))
     assert "student S1" in private
     assert "Demo Student Two" in private
-    client.post("/adviser/sign-out")
+    client.post("/sign-out")
     public = words(visit("/data-health"))
     assert "report 4 findings" in public
     for secret in ("S1", "Demo Student", "No results yet", "A long name"):

@@ -9,7 +9,7 @@ import pytest
 
 from ..endpoint.servers import ADVISER_TOKEN, eventually, running
 
-COOKIE = "rageear_adviser"
+COOKIE = "rageear_session"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 
@@ -21,7 +21,7 @@ def records(monkeypatch, tmp_path):
 
 def post(server, action, cookie=""):
     options = {"data": {"token": ADVISER_TOKEN}, "allow_redirects": False}
-    response = server.request("POST", f"/adviser/{action}", cookies={COOKIE: cookie}, **options)
+    response = server.request("POST", f"/{action}", cookies={COOKIE: cookie}, **options)
     return response.cookies.get(COOKIE)
 
 
@@ -64,7 +64,10 @@ def test_a_record_is_its_owners_alone_and_holds_no_secret(client, sign_in, recor
         assert secret not in record.name + record.read_text()
 
 
-def test_an_expired_sign_in_opens_nothing_and_is_swept_by_the_next(client, sign_in, records):
+def test_an_expired_sign_in_opens_nothing_and_is_swept_by_the_next(
+    client, sign_in, records, monkeypatch
+):
+    monkeypatch.setattr("rageear.endpoint.identity.sign_ins._SWEEP_SECONDS", 0)
     sign_in()
     (old,) = records.iterdir()
     os.utime(old, (time.time() - 8 * 3600 - 5,) * 2)
@@ -89,7 +92,7 @@ def test_a_sign_out_that_cannot_be_recorded_says_so_and_clears_the_browser(
     (record,) = records.iterdir()
     record.unlink()
     record.mkdir()  # which not even root can unlink
-    response = client.post("/adviser/sign-out")
+    response = client.post("/sign-out")
     assert (response.status_code, "would work until it expires" in response.text) == (503, True)
     assert client.get_cookie(COOKIE) is None
 

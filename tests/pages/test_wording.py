@@ -2,7 +2,8 @@ import pytest
 
 from rageear.endpoint.pages import wording
 from rageear.endpoint.pages.examples import best_title
-from rageear.text import amount, language_name, natural_order
+from rageear.messages import amount
+from rageear.text import language_name, natural_order
 
 
 def test_codes_sort_by_their_numbers():

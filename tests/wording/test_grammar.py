@@ -30,8 +30,6 @@ KINDS = {
     "BIO 101/102": "BIO 101 or BIO 102",
     "BIO 10A-B": "BIO 10A and BIO 10B",
     "BIO 101. Corequisite: BIO 102": "BIO 101 +BIO 102",
-    "credit or registration in BIO 101": "+BIO 101",
-    "BIO 101 or currently enrolled": "+BIO 101",
     "BIO 101 (coreq)": "+BIO 101",
     "BIO 101(c)": "+BIO 101",
     "BIO 101 (consigliato)": "?",
@@ -315,6 +313,13 @@ def test_a_long_rule_whose_grouping_is_in_doubt_asks_for_any_one_course():
     codes = [f"ART {n}" for n in range(100, 112)]
     text = f"{', '.join(codes[:6])} and {codes[6]} or {codes[7]}, and {' and '.join(codes[8:])}"
     assert read(text, dict.fromkeys(codes, "")) == " or ".join(codes) + " !"
+
+
+@pytest.mark.parametrize(
+    "text", ["credit or registration in BIO 101", "BIO 101 or currently enrolled"]
+)
+def test_being_enrolled_in_a_course_may_be_enough(text):
+    assert read(text) == "+BIO 101"
 
 
 def test_brackets_may_free_one_course_of_a_range_and_an_address_names_none():

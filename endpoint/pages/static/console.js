@@ -1,8 +1,9 @@
 // Puts YASGUI's editor and result viewer in place of the plain form, once they have loaded.
-// Nothing is kept in the browser's storage, since queries and results may name students.
+// YASGUI keeps nothing in the browser's storage, since queries and results may name students.
 
 const form = document.getElementById("console");
-const { root, files, prefixes } = JSON.parse(form.dataset.settings);
+const { root, files, prefixes, writes } = JSON.parse(form.dataset.settings);
+const words = form.dataset;
 const plain = form.elements.query;
 const token = form.elements.token;
 const button = form.querySelector("button");
@@ -24,7 +25,8 @@ function send(query, isUpdate) {
   }
   const headers = token.value ? { Authorization: `Bearer ${token.value}` } : {};
   // Without credentials, a refusal comes back here instead of opening the browser's dialog.
-  return fetch(`${root}/sparql`, { method: "POST", body, headers, credentials: "omit" });
+  const credentials = writes && !token.value ? "same-origin" : "omit";
+  return fetch(`${root}/sparql`, { method: "POST", body, headers, credentials });
 }
 
 function say(text, isProblem) {
@@ -37,7 +39,7 @@ function say(text, isProblem) {
 async function show(response, isUpdate, started) {
   const content = await response.text();
   if (!response.ok) return say(content || response.statusText, true);
-  if (isUpdate) return say(`The update was made.\n${content}`);
+  if (isUpdate) return say(`${words.made}\n${content}`);
   results.replaceChildren();
   const plugins = { table: { dynamicConfig: { compact: true } } };
   const viewer = new Yasgui.Yasr(results, { persistenceId: null, prefixes, plugins });
@@ -47,7 +49,7 @@ async function show(response, isUpdate, started) {
 
 // YASGUI leaves some controls without a name, and some scrolling areas out of the keyboard's reach.
 function mendAccess() {
-  const names = { "#editor textarea": "Query editor", ".yasr textarea": "Response", ".tableSizer": "Page size" };
+  const names = { "#editor textarea": words.editor, ".yasr textarea": words.response, ".tableSizer": words.size };
   for (const [selector, name] of Object.entries(names)) {
     document.querySelector(selector)?.setAttribute("aria-label", name);
   }
@@ -71,21 +73,22 @@ function enhance() {
     // Tab must leave the editor.
     extraKeys: { Tab: false, "Shift-Tab": false, "Ctrl-Enter": submit, "Cmd-Enter": submit },
   });
+  editor.on("change", () => (plain.value = editor.getValue()));
   mendAccess();
   new MutationObserver(mendAccess).observe(results, { childList: true, subtree: true });
   plain.hidden = plain.disabled = true;
-  token.parentElement.hidden = false;
+  token.parentElement.hidden = writes;
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (button.ariaDisabled === "true") return;
     button.ariaDisabled = "true";
-    say("Running…");
+    say(words.running);
     try {
       const started = performance.now();
       const isUpdate = editor.getQueryMode() === "update";
       await show(await send(editor.getValue(), isUpdate), isUpdate, started);
     } catch (error) {
-      say(`The request failed: ${error.message}`, true);
+      say(`${words.failed} ${error.message}`, true);
     }
     button.ariaDisabled = null;
   });
@@ -93,5 +96,5 @@ function enhance() {
 
 Promise.all([load("script", files.script), load("link", { rel: "stylesheet", ...files.link })]).then(
   enhance,
-  () => plain.insertAdjacentHTML("afterend", '<p class="muted">The editor could not be loaded, so this is a plain form.</p>'),
+  () => plain.after(Object.assign(document.createElement("p"), { className: "muted", textContent: words.plain })),
 );

@@ -67,7 +67,7 @@ COURSES = Kind(
 LESSONS = Kind(
     "lessons",
     ("course", "transcript"),
-    ("number", "title", "video_url"),
+    ("number", "title", "video_url", "access"),
     {**_COURSE, "number": ("lesson number",), "title": ("lesson title",), "video_url": ("video",)},
     may_be_empty=("transcript",),
 )

@@ -1,6 +1,7 @@
 """Read the value of one cell. Each function raises :class:`InputError` for a bad one."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
 from unicodedata import normalize
@@ -9,7 +10,7 @@ from pyoxigraph import Literal
 
 from rageear.errors import InputError
 from rageear.rdf.vocabulary import XSD
-from rageear.text import yes_or_no
+from rageear.text import spelling, yes_or_no
 from rageear.wording.vocabulary import says_nothing
 
 _NUMBER = re.compile(
@@ -56,6 +57,12 @@ def grade(text: str) -> Literal:
     """A number, also that of "70%", "28/30" and "30 e lode", or else the name of a grade."""
     text = _AFTER_A_MARK.sub("", normalize("NFKC", text))
     return number(text) if _NUMBER.fullmatch(text) else Literal(text.upper())
+
+
+def choice(choices: Iterable[str], text: str) -> Literal:
+    """In the spelling of ``choices``. The shapes refuse any other text."""
+    same = [one for one in choices if spelling(one) == spelling(text)]
+    return Literal(same[0] if len(same) == 1 else text)
 
 
 def boolean(text: str) -> Literal:

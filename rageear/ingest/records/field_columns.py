@@ -63,6 +63,8 @@ class FieldColumn:
             return [self._concepts.named(path, support, row.at(field.name)) for path in paths]
         if field.kind is FieldKind.BOOLEAN:  # "retired" in the column "retired" is a yes
             return [Literal(True) if cell.casefold() == field.name else cells.boolean(cell)]
+        if field.kind is FieldKind.TEXT and field.choices:
+            return [cells.choice(field.choices, item) for item in items]
         return [_READERS.get(field.kind, self._number)(item) for item in items]
 
     def _number(self, text: str) -> Literal:

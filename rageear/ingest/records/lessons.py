@@ -26,7 +26,11 @@ from rageear.writing.problems import Origin
 
 TRANSCRIPT = Slot.of(RG.hasChunk, "*")
 
-_CELLS: Cells = {"title": (RDFS.label, Literal), "video_url": (RG.video, cells.address)}
+_CELLS: Cells = {
+    "title": (RDFS.label, Literal),
+    "video_url": (RG.video, cells.address),
+    "access": (RG.access, partial(cells.choice, ("public", "members"))),
+}
 _COLUMNS = {
     **{predicate: column for column, (predicate, _) in _CELLS.items()},
     RG.number: "number",

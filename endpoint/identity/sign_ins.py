@@ -1,13 +1,13 @@
 """The sign-ins that are live: a file for each in the cache folder, readable by its owner alone.
 
 So they outlast a restart, the servers that share the folder agree on them, and any other server
-knows none. A file is named by a digest of the sign-in's id, which only the browser has.
+knows none. A file is named by a digest of the sign-in's cookie, which only the browser has.
 """
 
 import hashlib
 import logging
+import math
 import os
-import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,40 +20,46 @@ from rageear.store.disk import sync
 
 log = logging.getLogger(__name__)
 
-HOURS = 8
+_SWEEP_SECONDS = 60
+_last_sweep = -math.inf
 
 
-def new_id() -> str:
-    return secrets.token_urlsafe()
-
-
-def begin(id: str, holder: str) -> None:
-    """``holder`` says who signed in, or with what."""
+def begin(cookie: str, proof: str) -> None:
     with _recording("You are not signed in") as folder:
         folder.mkdir(0o700, parents=True, exist_ok=True)
-        for file in folder.iterdir():
-            with suppress(FileNotFoundError):  # another request may be sweeping too
-                if _has_expired(file):
-                    file.unlink()
-        with open(_file(id), "x", encoding="utf-8", opener=partial(os.open, mode=0o600)) as record:
-            record.write(holder)
+        _sweep(folder)
+        with open(
+            _file(cookie), "x", encoding="utf-8", opener=partial(os.open, mode=0o600)
+        ) as record:
+            record.write(proof)
 
 
-def holder(id: str) -> str | None:
+def proof(cookie: str) -> str | None:
     """What :func:`begin` was given, or None if the sign-in is not live."""
     with suppress(OSError):
-        if not _has_expired(file := _file(id)):
+        if not _has_expired(file := _file(cookie)):
             return file.read_text(encoding="utf-8")
     return None
 
 
-def end(id: str) -> None:
+def end(cookie: str) -> None:
     with (
         _recording("A copy of your sign-in would work until it expires") as folder,
         suppress(FileNotFoundError, NotADirectoryError),
     ):
-        _file(id).unlink()
+        _file(cookie).unlink()
         sync(folder)  # or a power cut could bring it back
+
+
+def _sweep(folder: Path) -> None:
+    """Not at every sign-in, since a university has thousands."""
+    global _last_sweep
+    if time.monotonic() - _last_sweep > _SWEEP_SECONDS:
+        _last_sweep = time.monotonic()
+        for file in folder.iterdir():
+            with suppress(FileNotFoundError):  # another server may be sweeping too
+                if _has_expired(file):
+                    file.unlink()
 
 
 @contextmanager
@@ -74,9 +80,9 @@ def _folder() -> Path:
     return settings.cache_folder() / "sign-ins"
 
 
-def _file(id: str) -> Path:
-    return _folder() / hashlib.sha256(id.encode(errors="replace")).hexdigest()
+def _file(cookie: str) -> Path:
+    return _folder() / hashlib.sha256(cookie.encode(errors="replace")).hexdigest()
 
 
 def _has_expired(file: Path) -> bool:
-    return time.time() - file.stat().st_mtime > HOURS * 3600
+    return time.time() - file.stat().st_mtime > settings.get("sign_in_hours") * 3600
