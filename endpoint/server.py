@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any
 from wsgiref.types import WSGIApplication
 
+from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
 
@@ -22,6 +23,7 @@ from rageear.errors import InputError
 _CONNECTIONS = 900
 _OPEN_FILES = 4 * _CONNECTIONS
 """A connection may hold a file for a long request, and another for a long answer."""
+_SECONDS_TO_STOP = 0.1
 
 
 class _Channel(HTTPChannel):
@@ -47,8 +49,10 @@ def serve_wsgi(
     _allow_open_files()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     largest = max(settings.get("max_write_megabytes") * 2**10, settings.get("max_body_kilobytes"))
+    channels: dict[int, Any] = {}
     server: Any = create_server(
         app,
+        map=channels,
         sockets=[listener],
         ident="RAGEAR",
         threads=3 * MOST_WAITING,
@@ -62,11 +66,16 @@ def serve_wsgi(
         log_socket_errors=False,
     )
     server.channel_class = _Channel
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # The handler only takes a note. One that raised might leave a lock of waitress's held for ever.
+    received: list[int] = []
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda number, _: received.append(number))
     try:
         on_ready(f"http://{name}:{listener.getsockname()[1]}/")
-        server.run()
+        while not received:
+            wasyncore.loop(_SECONDS_TO_STOP, use_poll=True, map=channels, count=1)
     finally:
+        server.task_dispatcher.shutdown()
         server.close()
 
 

@@ -66,9 +66,8 @@ def find_students(dataset: Dataset, wanted: str) -> tuple[list[ListedStudent], b
         return all(word in text for word in words)
 
     found = nsmallest(LISTED + 1, filter(is_wanted, names) if words else names, natural_order)
-    return [ListedStudent(key, preferred(names[key])) for key in found[:LISTED]], len(
-        found
-    ) > LISTED
+    listed = [ListedStudent(key, preferred(names[key])) for key in found[:LISTED]]
+    return listed, len(found) > LISTED
 
 
 def student_of(dataset: Dataset, courses: Courses, key: str) -> Student:

@@ -70,7 +70,8 @@ class ImportReport:
         self.notes[index : index + 1] = [replace(first, message=first.message + likewise)]
 
     def refuse(self, where: str, message: str) -> None:
-        self.problems.append(Problem(where, message.rstrip(".") + "." * (message[-1] != "?")))
+        sentence = message if message.endswith("?") else message.rstrip(".") + "."
+        self.problems.append(Problem(where, sentence))
 
     @contextmanager
     def reading(self, where: str, *, whole: bool = False) -> Iterator[None]:

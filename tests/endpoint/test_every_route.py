@@ -50,7 +50,8 @@ FILES = {
         :videoOf owl:inverseOf rg:video .""",
     "shapes.ttl": f"""{PREFIX} @prefix sh: <http://www.w3.org/ns/shacl#> .
         :Quoting a sh:NodeShape ; sh:targetNode <course/BEE1> ; sh:property [
-          sh:path ( rg:hasLesson rg:hasChunk rg:text ) ; sh:maxLength 1 ; sh:severity sh:Info ] .""",
+          sh:path ( rg:hasLesson rg:hasChunk rg:text ) ;
+          sh:maxLength 1 ; sh:severity sh:Info ] .""",
 }
 BASE = "http://localhost:8000/"
 GRAPHS = [
@@ -175,7 +176,7 @@ def test_the_walk_knows_every_route(app):
 
 
 # Those who see most come first, so that anything that a cache kept of them would show.
-@pytest.mark.parametrize("role", reversed(MAY_SEE))
+@pytest.mark.parametrize("role", list(MAY_SEE)[::-1])
 def test_a_role_gets_its_own_markers_and_no_others(app, role):
     assert markers_seen(app, role) == MAY_SEE[role]
 

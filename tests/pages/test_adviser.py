@@ -1,9 +1,11 @@
 import pytest
 
+from rageear.catalogue.students import find_students
+
 from ..endpoint.servers import ADVISER, ADVISER_TOKEN, TOKEN
 from .helpers import LEARNING, codes, texts, words
 
-COOKIE = "rageear_adviser"
+COOKIE = "rageear_session"
 PRIVATE_PAGES = ["/adviser", "/?student=S2", "/?q=networks&student=S2", "/console?q=a&student=S2"]
 
 
@@ -39,11 +41,13 @@ def test_private_pages_are_never_cached_or_sent_as_a_referrer(client, sign_in, a
     assert response.headers["Referrer-Policy"] == "same-origin"
 
 
-def test_a_page_that_may_be_cached_is_the_same_for_an_adviser(client, sign_in):
-    addresses = ["/", "/?q=networks", "/catalogue", "/course/CS101", "/plan/DS"]
-    public = [client.get(address).text for address in addresses]
+@pytest.mark.parametrize("address", ["/", "/?q=nets", "/catalogue", "/course/CS101", "/plan/DS"])
+def test_a_page_says_who_is_signed_in_and_so_is_not_cached(client, sign_in, address):
+    public = client.get(address)
     sign_in()
-    assert [client.get(address).text for address in addresses] == public
+    own = client.get(address, headers={"If-None-Match": public.headers.get("ETag", "")})
+    assert ("Sign out" in public.text, "Sign out" in own.text) == (False, True)
+    assert "no-store" in own.headers["Cache-Control"]
 
 
 def test_an_adviser_finds_a_student_by_name_or_id(visit, sign_in):
@@ -52,6 +56,26 @@ def test_an_adviser_finds_a_student_by_name_or_id(visit, sign_in):
     for wanted in ("two", "s2"):
         assert texts(visit("/adviser", find=wanted), ".rows a") == ["S2 Demo Student Two"]
     assert "No student’s name" in words(visit("/adviser", find='" } ?x ?y ?z #'))
+
+
+def test_finding_ignores_accents_apostrophes_and_word_order_and_ids_sort_by_number(
+    university, folder
+):
+    rows = ['Z10,"Müller, Anna"', "Z9,José O’Brien", "Z100,Søren Groß", "Z2,山田 太郎"]
+    university.import_files(folder({"students.csv": "\n".join(["id,name", *rows])}))
+    dataset = university.snapshot().dataset
+    for wanted, expected in {
+        "z": ["Z2", "Z9", "Z10", "Z100"],
+        "Anna Müller": ["Z10"],
+        "muller,anna": ["Z10"],
+        "jose": ["Z9"],
+        "obrien": ["Z9"],
+        "O'Brien": ["Z9"],
+        "gross soren": ["Z100"],
+        "山田": ["Z2"],
+        "Anna O'Brien": [],
+    }.items():
+        assert [student.id for student in find_students(dataset, wanted)[0]] == expected, wanted
 
 
 def test_an_adviser_sees_recommendations_and_progress(visit, sign_in, campus):
@@ -73,7 +97,7 @@ def test_a_token_in_the_header_opens_the_same_pages(client):
 @pytest.mark.parametrize("token", [ADVISER_TOKEN, TOKEN])
 def test_the_cookie_is_guarded_and_holds_no_token(client, sign_in, token):
     header = sign_in(token).headers["Set-Cookie"]
-    assert {"HttpOnly", "SameSite=Strict", "Max-Age=28800"} <= set(header.split("; "))
+    assert {"HttpOnly", "SameSite=Lax", "Max-Age=28800"} <= set(header.split("; "))
     assert token not in header
     assert sees_students(client)
 
@@ -118,7 +142,7 @@ def test_another_site_can_neither_use_nor_change_a_sign_in(client, sign_in):
     foreign = {"Sec-Fetch-Site": "same-site"}
     assert not sees_students(client, **foreign)
     for action in ("sign-in", "sign-out"):
-        response = client.post(f"/adviser/{action}", headers=foreign, data={"token": TOKEN})
+        response = client.post(f"/{action}", headers=foreign, data={"token": TOKEN})
         assert response.status_code == 403
     assert sees_students(client)
 

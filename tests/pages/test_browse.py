@@ -36,7 +36,8 @@ def test_markup_stays_text_and_no_link_runs_a_script(client, address):
     )
     policy = response.headers["Content-Security-Policy"]
     assert "default-src 'none'" in policy
-    assert ("script-src" in policy) == bool(page.select("#console, script[src*=search]"))
+    assert "script-src 'self'" in policy
+    assert all(script.has_attr("src") for script in page.select("script:not([type*=json])"))
 
 
 def test_a_course_lists_its_lessons_in_order(visit):

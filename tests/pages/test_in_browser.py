@@ -161,7 +161,7 @@ def test_an_adviser_signs_in_picks_a_student_and_runs_their_query(tab, campus):
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_label("What do you want to learn?")).to_be_visible()
     page.go_back()
-    expect(page.get_by_role("heading", name="Sign in to advise")).to_be_visible()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
 
 
 def test_the_editor_runs_queries_and_with_the_token_updates(tab):

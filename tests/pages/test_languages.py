@@ -57,9 +57,8 @@ def test_no_english_is_left_on_a_japanese_page_but_the_datas_own(
     groups = campus.query("SELECT ?o { { [] a rg:ElectiveGroup ; rdfs:label ?o } }")
     own = NAMES.union(*(re.findall("[A-Za-z]+", row["o"].value) for row in [*rows, *groups]))
     for address in PAGES:
-        page = BeautifulSoup(
-            client.get(address, headers={"Accept-Language": "ja"}).text, "html.parser"
-        )
+        response = client.get(address, headers={"Accept-Language": "ja"}, follow_redirects=True)
+        page = BeautifulSoup(response.text, "html.parser")
         assert page.html["lang"] == "ja"
         for element in page.select(DATA):
             element.extract()

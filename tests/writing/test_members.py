@@ -13,7 +13,10 @@ KEEP = 'INSERT DATA { <course/HI150> rg:access "members" }'
 def seen(university, pattern, *, member=False):
     snapshot = university.snapshot()
     view = snapshot if member else snapshot.for_visitors()
-    return {tuple(row) for row in view.select(f"SELECT * {{ {pattern} }}")}
+    return {
+        tuple(row)
+        for row in view.select(f"BASE <{snapshot.manifest.base_iri}> SELECT * {{ {pattern} }}")
+    }
 
 
 def is_public(university):
