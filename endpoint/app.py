@@ -7,7 +7,7 @@ import weakref
 
 from flask import Flask, Response, g, request
 
-from rageear import settings
+from rageear import settings, suggestions
 from rageear.endpoint import pages
 from rageear.endpoint.access import caller
 from rageear.endpoint.caller import Caller, student_pattern
@@ -28,6 +28,10 @@ _ROUTES = {
 def build(store: str | os.PathLike[str] | None, workers: int | None, *, demo_roles: bool) -> Flask:
     for name in settings.NUMBERS:
         settings.get(name)  # a mistyped limit stops the start, and not some later request
+    known = list(map(settings.variable, [*settings.NUMBERS, *settings.TEXTS]))
+    for name in sorted(os.environ.keys() - known):
+        if name.startswith(settings.variable("")):
+            log.warning("%s is no setting.%s", name, suggestions.near(name, known, choices=False))
     tokens.check()
     header.check()
     student_pattern()

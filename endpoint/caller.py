@@ -1,13 +1,17 @@
 """Who is calling, and what their role lets them see and do. Nothing else decides that."""
 
+import logging
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 from rageear import settings
 from rageear.errors import InputError
 from rageear.store.audit_log import Actor
+
+log = logging.getLogger(__name__)
 
 ROLE_SETTINGS = (
     *("member_groups", "student_groups", "adviser_groups", "steward_groups"),
@@ -39,7 +43,7 @@ class Caller:
     """The id of their own record. An adviser may have one too."""
 
     @classmethod
-    def of(cls, user: str, name: str, ids: Iterable[str], groups: Collection[str]) -> Caller:
+    def of(cls, user: str, name: str, ids: Collection[str], groups: Collection[str]) -> Caller:
         """Someone for whom the university vouches. ``ids`` may hold their id as a student."""
 
         def is_in(role: Role, *, by_default: bool = False) -> bool:
@@ -55,7 +59,10 @@ class Caller:
             Role.ADVISER: is_in(Role.ADVISER),
             Role.STEWARD: is_in(Role.STEWARD),
         }
-        return cls(max(filter(holds.get, holds), default=Role.PUBLIC), user, name or user, student)
+        role = max(filter(holds.get, holds), default=Role.PUBLIC)
+        if role <= Role.MEMBER:
+            _explain(role, len(ids), frozenset(groups))
+        return cls(role, user, name or user, student)
 
     @property
     def is_member(self) -> bool:
@@ -77,6 +84,17 @@ class Caller:
     @property
     def actor(self) -> Actor:
         return Actor(self.user, str(self.role))
+
+
+@lru_cache(256)
+def _explain(role: Role, ids: int, groups: frozenset[str]) -> None:
+    """Once for each case, and with no name or id."""
+    log.info(
+        "A user %s. Students' ids sent: %d. Groups sent: %.500r.",
+        "is a member, with no further role" if role else "is in no group that may sign in",
+        ids,
+        sorted(groups),
+    )
 
 
 def listed(text: str) -> list[str]:

@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from rageear.api import University
     from rageear.snapshot import Snapshot
 
-_LONGEST_ID = 200
-
 
 def service() -> Service:
     return cast(Service, current_app.extensions["rageear"])
@@ -70,9 +68,7 @@ def write[**P, T](
 
 def note_reading(action: Action, students: Iterable[str] = (), detail: str = "") -> None:
     """Put it in the audit log. If that fails, so does the request."""
-    service().audit_log.record(
-        action, (s[:_LONGEST_ID] for s in students), detail, by=caller().actor
-    )
+    service().audit_log.record(action, students, detail, by=caller().actor)
 
 
 def _reading(job: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Job:

@@ -11,12 +11,19 @@ from rageear.querying.tokens import tokenize
 from rageear.snapshot import Snapshot
 from rageear.store.audit_log import AuditLog
 from rageear.store.private_nodes import students_behind
+from rageear.text import well_formed
 
 
 def note_query(snapshot: Snapshot, text: str) -> None:
     """A query that sees the private graphs. Its text is not kept, since it may hold anything."""
     named = students_behind(snapshot.dataset, set(_terms(text, snapshot.manifest.base_iri)))
     AuditLog(snapshot.version.store).record("query", named, "SPARQL")
+
+
+def note_student(snapshot: Snapshot, student: str, detail: str) -> None:
+    """An id that nobody has is not kept, since it may be a forgotten student's."""
+    if known := students_behind(snapshot.dataset, [Literal(well_formed(student).strip())]):
+        AuditLog(snapshot.version.store).record("read", known, detail)
 
 
 def note_nodes(snapshot: Snapshot, nodes: Iterable[Any]) -> None:

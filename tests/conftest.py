@@ -40,7 +40,8 @@ def demo(tmp_path_factory):
 @pytest.fixture
 def university(demo, tmp_path):
     """A copy of the demo that the test may change."""
-    return rageear.open(shutil.copytree(demo.versions.root, tmp_path / "store"))
+    log = shutil.ignore_patterns("audit")  # it has whatever earlier tests have read
+    return rageear.open(shutil.copytree(demo.versions.root, tmp_path / "store", ignore=log))
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ import logging
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -55,6 +56,8 @@ def prepare(app: Flask) -> None:
     issuer = urlsplit(settings.text("oidc_issuer"))
     if issuer.scheme != "https" and (issuer.scheme != "http" or issuer.hostname not in _LOOPBACK):
         raise InputError(f"{settings.variable('oidc_issuer')} must begin with https://.")
+    if "/.well-known/" in issuer.path:
+        raise InputError(f"{settings.variable('oidc_issuer')} must end before /.well-known/.")
     app.secret_key = hashlib.sha256(f"pending {secret()}".encode()).digest()
     app.session_interface = _PendingSignIns()
     app.config.update(SESSION_COOKIE_NAME="rageear_signing_in", SESSION_COOKIE_SAMESITE="Lax")
@@ -81,7 +84,14 @@ def finish() -> tuple[Caller, str]:
     name = next(iter(_claim(claims, "name")), "")[:_LONGEST_NAME]
     ids = _claim(claims, settings.text("student_claim") or "student_id")
     groups = _claim(claims, settings.text("groups_claim") or "groups")
+    if not (ids and groups):
+        _list_claims(frozenset(claims))
     return Caller.of(user, name, ids, groups), session.pop("onward", "")
+
+
+@lru_cache(16)
+def _list_claims(names: frozenset[str]) -> None:
+    log.info("A sign-in had no student's id or no groups. Its claims: %.1000r.", sorted(names))
 
 
 def _claim(claims: Mapping[str, Any], name: str) -> list[str]:
@@ -101,7 +111,7 @@ def _client() -> Iterator[Any]:
     """Whatever goes wrong in the block is a refusal that a person can read."""
     from authlib.integrations.flask_client import FlaskIntegration, FlaskOAuth2App
 
-    down = message("The university’s sign-in service does not answer. Try again in a moment.")
+    down = message("The university’s sign-in service does not answer.")
     if not _waiting.acquire(blocking=False):
         raise Refusal(503, down)
     issuer, scopes = settings.text("oidc_issuer"), settings.text("oidc_scopes") or "profile"

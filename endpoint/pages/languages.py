@@ -40,14 +40,22 @@ def asked_for() -> str | None:
 
 def remember(response: Response) -> None:
     if tag := asked_for():
-        response.set_cookie(_COOKIE, tag, max_age=_YEAR, **cookie_attributes())
+        attributes = cookie_attributes()
+        if _cookie() != _COOKIE:
+            attributes |= {"samesite": "None", "partitioned": True}
+        response.set_cookie(_cookie(), tag, max_age=_YEAR, **attributes)
+
+
+def _cookie() -> str:
+    """Inside another site's frame, a browser keeps only a cookie that is made for frames."""
+    return _COOKIE + "_in_frame" * (request.headers.get("Sec-Fetch-Dest") == "iframe")
 
 
 def _chosen() -> str:
     accepted = (
         tag.partition("-")[0].lower() for tag, quality in request.accept_languages if quality
     )
-    wishes = asked_for(), request.cookies.get(_COOKIE), *accepted
+    wishes = asked_for(), *map(request.cookies.get, (_cookie(), _COOKIE)), *accepted
     return next((tag for tag in wishes if tag in LANGUAGES), ENGLISH)
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any, NamedTuple
 
 from pyoxigraph import Literal
@@ -188,7 +188,8 @@ def _lesson(snapshot: Snapshot, node: Node, marked: str | None = None) -> View:
     dataset = snapshot.dataset
     video = web_link(text(dataset, node, RG.video))
     passages = []
-    for chunk in in_order(dataset, dataset.objects(node, RG.hasChunk)):
+    chunks = in_order(dataset, dataset.objects(node, RG.hasChunk))
+    for chunk in filterfalse(dataset.withholds, chunks):
         start = number(dataset, chunk, RG.start)
         words = text(dataset, chunk, RG.text)
         passages.append(Passage(chunk.value, words, start, video_link(video, start)))
@@ -206,7 +207,7 @@ def _lesson(snapshot: Snapshot, node: Node, marked: str | None = None) -> View:
         "video": video,
         "passages": passages,
         "marked": marked,
-        "withheld": any(map(dataset.withholds, [node, *dataset.objects(node, RG.hasChunk)[:1]])),
+        "withheld": any(map(dataset.withholds, [node, *chunks])),
     }
     return View("lesson.html", values)
 

@@ -39,10 +39,8 @@ def search() -> Response:
     if caller().role is Role.STUDENT and not request.args.keys() - {"lang"}:
         return redirect(f"{root()}/me?{urlencode(request.args)}".rstrip("?"))
     given = parameters()
-    if not all(map(caller().may_read, students := given.get("student", []))):
+    if not all(map(caller().may_read, given.get("student", []))):
         return refuse(message("A student’s record is for that student and for advisers."))
-    if students:
-        context.note_reading("read", students[:1], "their page")
     return _search_page(given)
 
 
@@ -51,13 +49,14 @@ def own_page() -> Response:
     """A student's own. Their id stays out of its address."""
     if not (own := caller().student):
         return refuse(message("This page is for students, and shows their own record."))
-    context.note_reading("read", [own], "their page")
     given = parameters()
     return _search_page({k: v for k, v in given.items() if k not in ("student", "beginner")}, own)
 
 
 def _search_page(given: Given, own: str | None = None) -> Response:
     results = context.read(gather, given, own)
+    if results.student:
+        context.note_reading("read", [results.student.id], "their page")
     known = ("q", *results.form.filters, *OPTIONS, "beginner", "lang")
     unknown = [name[:40] for name in given if name not in known and not _TRACKING.fullmatch(name)]
     given = {name: given[name] for name in known if name in given}

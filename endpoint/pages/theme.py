@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rageear import settings, suggestions
+from rageear.endpoint.pages.languages import LANGUAGES
 from rageear.errors import InputError
 from rageear.links import web_link
 from rageear.messages import label, message
@@ -45,6 +46,8 @@ class Theme:
         try:
             given = tomllib.loads((folder / "theme.toml").read_text("utf-8-sig"))
             _check_keys(given, _KEYS)
+            if not isinstance(given.get("links", []), list):
+                raise InputError("each link needs the heading [[links]], with double brackets.")
             return cls(
                 folder,
                 name=_text(given["name"]) if "name" in given else cls().name,
@@ -85,6 +88,8 @@ def _text(value: Any) -> str:
     versions = value if isinstance(value, dict) else {"": value}
     if not versions or not all(isinstance(text, str) and text for text in versions.values()):
         raise InputError(f"{value!r} is not a text in quotation marks.")
+    for tag in versions.keys() - {"", *LANGUAGES}:
+        raise InputError(f'"{tag}" is none of the pages\' languages: {", ".join(LANGUAGES)}.')
     return label(versions.get("en") or next(iter(versions.values())), versions)
 
 
@@ -114,4 +119,6 @@ def _link(link: Any) -> tuple[str, str]:
     url = str(link.get("url", ""))
     if not (web_link(url) or url.startswith("mailto:")):
         raise InputError(f'a link needs a url that begins with https:// or mailto:, not "{url}".')
-    return _text(link.get("text")), url
+    if not link.get("text"):
+        raise InputError(f"the link to {url} needs a text.")
+    return _text(link["text"]), url

@@ -12,6 +12,7 @@ from rageear.endpoint.bodies import Body, rdf_body, written
 from rageear.endpoint.caching import versioned
 from rageear.endpoint.negotiation import JSON, RDF, Wish
 from rageear.endpoint.options import OPTIONS, request_of
+from rageear.endpoint.readings import note_student
 from rageear.errors import InputError
 from rageear.recommending import recommend as recommending
 from rageear.recommending.request import Request
@@ -34,7 +35,6 @@ def recommend() -> Response:
     )
     if asked.student is not None:
         require_record(asked.student)
-        context.note_reading("read", [asked.student], "recommendations")
     if len(questions) != 1:
         raise InputError("Give the question once, as in /recommend?q=how+computers+learn")
     wish = Wish(request.headers.get("Accept", ""), parameters.get("format", ""))
@@ -45,6 +45,8 @@ def recommend() -> Response:
 
 
 def _recommend(snapshot: Snapshot, asked: Request, media_type: str) -> Body:
+    if asked.student is not None:
+        note_student(snapshot, asked.student, "recommendations")
     answer = recommending.recommend(snapshot, asked)
     if media_type not in JSON:
         return rdf_body(answer_triples(answer), media_type)

@@ -58,6 +58,8 @@ class Presenter:
         )
         if withheld := dataset.withholds(chunk):
             excerpt = excerpt._replace(text="", video=None, cues="")
+        elif dataset.withholds_video(chunk):
+            excerpt = excerpt._replace(video=None)
         offset, quote = quotes.quote(excerpt.text, self._stems)
         cues = read_cues(excerpt.cues) if offset else ()
         said = Passage(excerpt.text, excerpt.start, excerpt.end, cues).time_at(offset, _LEAD)

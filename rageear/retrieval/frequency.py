@@ -1,5 +1,6 @@
 """How common words are in a language at large, from the tables of ``wordfreq``."""
 
+import gzip
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -24,12 +25,16 @@ def zipf(words: Sequence[str], languages: Iterable[str]) -> list[float]:
 @cache
 def _table(language: str) -> tuple[Indices, Floats] | None:
     """The words' hashes in order, and their frequencies. wordfreq's own table takes 60 MB."""
+    import msgpack
     import wordfreq
 
     if not (path := wordfreq.available_languages().get(language)):
         return None
-    lists = wordfreq.read_cBpack(path)  # each is a hundredth rarer than the last
-    keys = np.fromiter((hash(word) for listed in lists for word in listed), np.intp)
-    frequencies = np.repeat(9 - np.arange(len(lists)) / 100, list(map(len, lists)))
+    with gzip.open(path) as file:  # a header, then lists that are each a hundredth rarer
+        reader = msgpack.Unpacker(file)
+        count, _ = reader.read_array_header() - 1, reader.skip()
+        lists = [np.fromiter(map(hash, reader.unpack()), np.intp) for _ in range(count)]
+    keys = np.concatenate(lists)
+    frequencies = np.repeat(9 - np.arange(count) / 100, list(map(len, lists)))
     order = keys.argsort()
     return keys[order], frequencies[order]

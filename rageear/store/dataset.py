@@ -25,6 +25,7 @@ from rageear.rdf.vocabulary import (
     PRIVATE,
     PRIVATE_GRAPHS,
     PRIVATE_INFERRED,
+    RG,
     RGG,
     XSD,
     Graph,
@@ -68,6 +69,10 @@ class Dataset:
 
     def withholds(self, node: Node) -> bool:
         """Whether it keeps from its reader some of a lesson or chunk that is for members."""
+        return False
+
+    def withholds_video(self, chunk: Node) -> bool:
+        """A public lesson may have the same video as one that is for members."""
         return False
 
     def named_graphs(self, *, private: bool) -> list[Node]:
@@ -223,6 +228,9 @@ class VisitorsDataset(FrozenDataset):
 
     def withholds(self, node: Node) -> bool:
         return any(self.store.quads_for_pattern(node, None, None, MEMBERS))
+
+    def withholds_video(self, chunk: Node) -> bool:
+        return any(map(self.withholds, self.subjects(RG.hasChunk, chunk)))
 
     def lookup(
         self, subject: Any, predicate: Any, value: Any, graphs: Sequence[Graph] | None

@@ -208,7 +208,9 @@ class Versions:
                 f"Version {number} is published, but may not survive a power cut: {error}"
             ) from error
         if manifest.role == "primary":
-            detail = f"{manifest.summary}: version {number}, +{manifest.added} -{manifest.removed}"
+            detail = f"{manifest.summary}: version {number}"
+            if manifest.added or manifest.removed:  # a rollback counts no triples
+                detail += f", +{manifest.added} -{manifest.removed}"
             try:
                 AuditLog(self.root).record("write", students, detail)
             except StoreError as error:

@@ -7,14 +7,15 @@ from typing import Any
 
 from pyoxigraph import Literal, Quad, Triple
 
-from rageear.errors import InvalidData
+from rageear.errors import InvalidData, Problem
 from rageear.rdf.triples import closure
 from rageear.rdf.vocabulary import INFERRED, MEMBERS, OWL, PRIVATE_GRAPHS, RDF, RG, Node
 from rageear.store.dataset import Dataset
 from rageear.store.editing import EditableDataset
 from rageear.writing.draft import Draft
+from rageear.writing.problems import listed
 
-FOR_MEMBERS = Literal("members")
+FOR_MEMBERS, FOR_ALL = Literal("members"), Literal("public")
 
 _PARTS = RG.hasLesson, RG.hasChunk
 _CONTENT = RG.text, RG.video
@@ -25,9 +26,9 @@ _OPEN = {RDF.type, RG.number, RG.start, RG.end, RG.access, OWL.sameAs}
 class _Access:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
-        self.is_restricted = cache(self._is_restricted)
-        self._is_content = cache(self._is_content_of_any)
-        self._is_chunk = cache(lambda node: dataset.has(node, RDF.type, RG.Chunk))
+        self.is_restricted = cache(lambda node: self.is_marked(node, FOR_MEMBERS))
+        self.is_content = cache(self._is_content_of_any)
+        self._is_closed_chunk = cache(self._has_members_words)
 
     def wholes(self, node: Node) -> list[Node]:
         """The courses of a lesson, or the lesson of a chunk."""
@@ -36,18 +37,25 @@ class _Access:
     def is_for_members(self, triple: Triple) -> bool:
         subject, predicate, value = triple
         dataset = self._dataset
-        if self.is_restricted(subject):
-            if self._is_chunk(subject):
-                return predicate not in _OPEN
-            if dataset.has(subject, RG.video, value):
-                return True
+        if self._is_closed_chunk(subject):
+            return predicate not in _OPEN
         # A video may be a node with triples of its own, and a rule may copy a value anywhere.
-        is_inferred = dataset.holds(subject, predicate, value, INFERRED)
-        return self._is_content(subject) or (is_inferred and self._is_content(value))
+        is_copy = dataset.has(subject, RG.video, value) or dataset.holds(
+            subject, predicate, value, INFERRED
+        )
+        return self.is_content(subject) or (is_copy and self.is_content(value))
 
-    def _is_restricted(self, node: Node) -> bool:
+    def is_marked(self, node: Node, access: Literal) -> bool:
+        """Whether it, or anything that it is part of, has this access."""
         above = closure([node], self.wholes)
-        return any(self._dataset.has(n, RG.access, FOR_MEMBERS, private=True) for n in above)
+        return any(self._dataset.has(n, RG.access, access, private=True) for n in above)
+
+    def _has_members_words(self, node: Node) -> bool:
+        """Two courses that list one transcript have a chunk each, with the same words."""
+        return self._dataset.has(node, RDF.type, RG.Chunk) and (
+            self.is_restricted(node)
+            or any(map(self.is_content, self._dataset.objects(node, RG.text)))
+        )
 
     def _is_content_of_any(self, term: Any) -> bool:
         owners = (owner for p in _CONTENT for owner in self._dataset.subjects(p, term))
@@ -72,12 +80,14 @@ def mark_orphans(draft: Draft) -> None:
     )
 
 
-def set_audiences(dataset: EditableDataset) -> None:
+def set_audiences(draft: Draft) -> None:
     """For each triple that the write may have made a members' one, or a public one again."""
+    dataset = draft.dataset
     if not (dataset.has_members_text or dataset.has(None, RG.access, FOR_MEMBERS, private=True)):
         return
     access = _Access(dataset)
     verdicts = {triple: access.is_for_members(triple) for triple in _affected(dataset)}
+    _check_opened(draft, access, (triple for triple, verdict in verdicts.items() if not verdict))
     moving = [
         triple
         for triple, verdict in verdicts.items()
@@ -86,6 +96,28 @@ def set_audiences(dataset: EditableDataset) -> None:
     ]
     for verdict in (True, False):
         dataset.set_audience([t for t in moving if verdicts[t] == verdict], for_members=verdict)
+
+
+def _check_opened(draft: Draft, now: _Access, public: Iterable[Triple]) -> None:
+    """What was for members turns public only by saying so: a lost cell or a new code must not."""
+    if not (draft.base and draft.base.dataset.has_members_text):
+        return
+    before = _Access(draft.base.dataset)
+    lessons = {
+        lesson
+        for part, predicate, value in public
+        if predicate in _CONTENT and (before.is_content(value) or before.is_restricted(part))
+        for lesson in draft.dataset.subjects(RG.hasChunk, part) or [part]
+    }
+    if unasked := {lesson for lesson in lessons if not now.is_marked(lesson, FOR_ALL)}:
+        problem = (
+            f"These were for members, and would become public: {listed(unasked, [draft.dataset])}. "
+            'Give them or their course the access "members", or "public" if that is meant.'
+        )
+        raise InvalidData([Problem("", problem)])
+    if lessons:
+        names = listed(lessons, [draft.dataset])
+        draft.notes.append(f"These were for members, and become public: {names}.")
 
 
 def _affected(dataset: EditableDataset) -> set[Triple]:
@@ -100,7 +132,9 @@ def _affected(dataset: EditableDataset) -> set[Triple]:
     }
     quads = [quad for node in closure(moved | marked, parts) for quad in dataset.match(node)]
     for value in {quad.object for quad in changes + quads if quad.predicate in _CONTENT}:
-        quads += dataset.match(value=value)
+        copies: list[Any] = list(dataset.match(value=value))
+        quads += copies
+        quads += (q for c in copies if c.predicate == RG.text for q in dataset.match(c.subject))
         quads += dataset.match(value) if isinstance(value, Node) else ()
     added = (quad for quad in dataset.changes.added if quad.graph_name not in PRIVATE_GRAPHS)
     return {quad.triple for quad in [*added, *quads]}

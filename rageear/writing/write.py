@@ -85,10 +85,10 @@ def _finish(
     )
     touched = _touched(draft)
     check_languages(draft, touched, dry_run=dry_run)
+    members.set_audiences(draft)
     notes = [*draft.notes, *orphans.notes(draft), *_hidden_nodes(draft)]
     if dry_run:
         return Outcome(None, added, removed, notes=notes)
-    members.set_audiences(draft.dataset)
     folder.mkdir()
     with _index(versions, draft, touched, folder / "index") as embedded:
         draft.schema.save(folder)

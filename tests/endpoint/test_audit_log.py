@@ -14,6 +14,12 @@ STUDENT = {"X-User": "two@example.edu", "X-Student": "S2"}
 
 
 @pytest.fixture
+def university(university):
+    university.update('INSERT DATA { <student/S2> rdfs:comment "Starts the log." }')
+    return university
+
+
+@pytest.fixture
 def client(university, monkeypatch):
     settings = {"USER_HEADER": "X-User", "STUDENT_HEADER": "X-Student", "GROUPS_HEADER": "X-Groups"}
     for name, value in (
@@ -26,7 +32,7 @@ def client(university, monkeypatch):
 
 
 def logged(university):
-    """But for the import of the demo."""
+    """But for the first write."""
     return [(e.user, e.role, e.action, e.students) for e in university.log()][1:]
 
 
@@ -34,6 +40,8 @@ def test_each_way_to_a_record_and_each_write_is_logged(university, client, comma
     client.get("/?q=Rome")
     client.get("/me", headers=STUDENT)
     client.get("/?student=S1", headers=STUDENT)
+    for address in ("/me", "/?student=S999", "/recommend?q=Rome&student=S999"):
+        client.get(address, headers=STUDENT | {"X-Student": "S999"})  # who has no record
     client.get("/recommend?q=Rome&student=S1", headers=ADVISER)
     client.get("/adviser?find=three", headers=ADVISER)
     client.get("/student/S4", headers=ADVISER)
@@ -49,8 +57,8 @@ def test_each_way_to_a_record_and_each_write_is_logged(university, client, comma
         ("s.teward", "steward", "write", ["S2"]),
     ]
     first, *others = json.loads(command(university, "log", "--student=S2", "--format=json").output)
-    assert (first["role"], first["students"], len(others)) == ("local", ["S1", "S2", "S3", "S4"], 2)
-    assert "update over HTTP: version 2, +0 -" in command(university, "log").output
+    assert (first["role"], first["students"], len(others)) == ("local", ["S2"], 2)
+    assert "update over HTTP: version 3, +0 -" in command(university, "log").output
 
 
 def test_it_is_private_and_forget_reaches_it_on_a_replica_too(university, client, tmp_path):

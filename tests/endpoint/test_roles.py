@@ -74,3 +74,12 @@ def test_the_demos_roles_work_on_this_machine_and_on_nothing_but_the_demo(univer
     app.extensions["rageear"].close()
     with pytest.raises(InputError, match="nothing but the demo"):
         create_app(university.versions.root, demo_roles=True)
+
+
+def test_the_log_explains_a_misspelt_setting_or_group(demo, settings, caplog):
+    settings(advisor_groups="advising")
+    with caplog.at_level("INFO", "rageear"):
+        create_app(demo.versions.root).extensions["rageear"].close()
+        Caller.of("anna", "", [], ["/advising"])
+    assert "RAGEEAR_ADVISER_GROUPS" in caplog.text
+    assert ("'/advising'" in caplog.text, "anna" in caplog.text) == (True, False)

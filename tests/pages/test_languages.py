@@ -109,3 +109,11 @@ def test_a_label_is_shown_in_the_readers_language_where_it_has_one(university):
         assert text not in page("/course/HI150?lang=ja")
     assert all(text in page("/?q=Rome&lang=it") for text in ("Il mondo", "Storia", "Le origini"))
     app.extensions["rageear"].close()
+
+
+def test_a_frame_keeps_its_language_in_a_cookie_of_its_own(client):
+    framed = {"Sec-Fetch-Dest": "iframe"}
+    cookie = client.get("/?lang=it", headers=framed).headers["Set-Cookie"]
+    assert {"SameSite=None", "Secure", "Partitioned"} <= set(cookie.split("; "))
+    assert client.get("/catalogue", headers=framed).headers["Content-Language"] == "it"
+    assert client.get("/catalogue").headers["Content-Language"] == "en"

@@ -51,6 +51,9 @@ def test_the_manuals_theme_shows_on_the_pages(themed):
         ('[colours]\naccent = "red; }"', "must be a colour"),
         ('logo = "../logo.svg"', "has no image"),
         ('[[links]]\ntext = "x"\nurl = "javascript:1"', "begins with https"),
+        ('[links]\ntext = "x"', "double brackets"),
+        ('[[links]]\nurl = "https://a.example"', "needs a text"),
+        ('name = { jp = "x" }', "languages: en, it, ja"),
         ("name = 1", "not a text"),
     ],
 )

@@ -2,10 +2,13 @@
 
 import io
 import random
+from contextlib import suppress
 
 import pytest
 
 from rageear.errors import InvalidData
+from rageear.recommending.recommend import recommend
+from rageear.recommending.request import Request
 
 KEEP = 'INSERT DATA { <course/HI150> rg:access "members" }'
 
@@ -19,6 +22,11 @@ def seen(university, pattern, *, member=False):
     }
 
 
+def setting(node, access):
+    has = f"<{node}> rg:access"
+    return f'DELETE WHERE {{ {has} ?old }}; INSERT DATA {{ {has} "{access}" }}'
+
+
 def is_public(university):
     return bool(seen(university, "<chunk/HI150/1/1> rg:text ?text"))
 
@@ -28,15 +36,57 @@ def exported(university, **options):
     return output.getvalue().decode()
 
 
-def test_access_hides_words_and_videos_and_taking_it_away_restores_them(university):
+def test_access_hides_words_and_videos_and_opening_restores_them(university):
     before = seen(university, "?s ?p ?o")
     assert university.update(KEEP).embedded == 0
     assert not is_public(university)
     assert not seen(university, "<lesson/HI150/1> rg:video ?video")
     assert seen(university, "<chunk/HI150/1/1> rg:start ?start")
     assert len(seen(university, "?s ?p ?o", member=True) - before) == 1
-    university.update(KEEP.replace("INSERT", "DELETE"))
+    (note,) = university.update(setting("course/HI150", "public")).notes
+    assert "become public: course HI150, lesson 1;" in note
+    university.update("DELETE WHERE { ?s rg:access ?o }")
     assert seen(university, "?s ?p ?o") == before
+
+
+COURSE = {
+    "courses.csv": "code,title,access\nA1,Tides,members",
+    "lessons.csv": "course,transcript,video\nA1,a.txt,https://video.example/tides",
+    "a.txt": "The moon pulls the sea.",
+}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"courses.csv": "code,title,access\nA1,Tides,"},
+        {"courses.csv": "code,title,access\nA1,Tides,", "a.txt": "Other words."},
+        {"courses.csv": "code,title,visibility\nA1,Tides,members"},
+        {
+            "courses.csv": "code,title,access,retired\nA1,Tides,members,yes\nA2,Tides,,",
+            "lessons.csv": "course,transcript\nA2,a.txt",
+        },
+    ],
+)
+def test_no_import_opens_a_lecture_without_saying_public(empty, folder, change):
+    empty.import_files(folder(COURSE))
+    with pytest.raises(InvalidData, match=r"would become public: course A\d, lesson 1"):
+        empty.import_files(folder(COURSE | change), replace=True, dry_run=True)
+
+
+def test_a_transcript_or_video_that_a_public_course_also_lists_is_for_members(empty, folder):
+    more = {
+        "courses.csv": COURSE["courses.csv"] + "\nB1,Seas,public",
+        "lessons.csv": COURSE["lessons.csv"] + "\nB1,a.txt,\nB1,b.txt,https://video.example/tides",
+        "b.txt": "The sea is salty.",
+    }
+    empty.import_files(folder(COURSE | more))
+    assert [row[1].value for row in seen(empty, "?c rg:text ?t")] == ["The sea is salty."]
+    assert not seen(empty, "?l rg:video ?v")
+    answer = str(recommend(empty.snapshot().for_visitors(), Request("the sea")).to_json())
+    assert [word in answer for word in ("salty", "moon", "video.example")] == [True, False, False]
+    empty.update(setting("course/A1", "public"))
+    assert len(seen(empty, "?c rg:text ?t")) == 3
 
 
 def test_a_lesson_cannot_open_itself_within_a_members_course(university):
@@ -116,13 +166,10 @@ def test_after_random_edits_a_visitor_sees_exactly_the_words_of_open_lessons(
     chance, courses = random.Random(1), ["course/HI150", "course/EC101", "course/BI110"]
     lessons = [f"lesson/{code}/{n}" for code in ("HI150", "EC101") for n in (1, 2)]
     for _ in range(25):
-        triple = chance.choice(
-            [
-                f'<{chance.choice(courses + lessons)}> rg:access "members"',
-                f"<{courses[2]}> rg:hasLesson <{chance.choice(lessons)}>",
-            ]
-        )
-        university.update(f"{chance.choice(['INSERT', 'DELETE'])} DATA {{ {triple} }}")
+        access = setting(chance.choice(courses + lessons), chance.choice(["members", "public"]))
+        link = f"DATA {{ <{courses[2]}> rg:hasLesson <{chance.choice(lessons)}> }}"
+        with suppress(InvalidData):  # it would open a lesson unasked
+            university.update(chance.choice([access, access, f"INSERT {link}", f"DELETE {link}"]))
         open_ = """?l rg:hasChunk/rg:text ?t
             MINUS { ?l ^rg:hasLesson? ?whole . ?whole rg:access "members" }"""
         expected = seen(university, open_, member=True)
