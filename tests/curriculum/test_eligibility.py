@@ -67,7 +67,9 @@ class World:
             if rng.random() < 0.6:
                 course.rule = random_rule(rng, nameable)
             course.min_credits = rng.choice([0, 0, 0, 9])
-            course.corequisites = rng.sample(earlier, bool(earlier) and rng.random() < 0.2)
+            alongside = rng.sample(earlier, bool(earlier) and rng.random() < 0.2)
+            # A course in both columns is a matter of wording, which test_results.py covers.
+            course.corequisites = [code for code in alongside if repr(code) not in str(course.rule)]
             course.excludes = rng.sample(earlier, bool(earlier) and rng.random() < 0.1)
             if rng.random() < 0.25:
                 course.replaces = f"{self.name}{index}OLD"
