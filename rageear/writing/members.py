@@ -100,13 +100,14 @@ def set_audiences(draft: Draft) -> None:
 
 def _check_opened(draft: Draft, now: _Access, public: Iterable[Triple]) -> None:
     """What was for members turns public only by saying so: a lost cell or a new code must not."""
-    if not (draft.base and draft.base.dataset.has_members_text):
+    public = [triple for triple in public if triple.predicate in _CONTENT]
+    if not (public and draft.base and draft.base.dataset.has_members_text):
         return
     before = _Access(draft.base.dataset)
     lessons = {
         lesson
-        for part, predicate, value in public
-        if predicate in _CONTENT and (before.is_content(value) or before.is_restricted(part))
+        for part, _, value in public
+        if before.is_content(value) or before.is_restricted(part)
         for lesson in draft.dataset.subjects(RG.hasChunk, part) or [part]
     }
     if unasked := {lesson for lesson in lessons if not now.is_marked(lesson, FOR_ALL)}:

@@ -100,9 +100,9 @@ def _finish(
 
 def _students(draft: Draft) -> set[str]:
     """Those whose records the write changes. An erasure must not leave the name behind."""
-    if draft.base and draft.manifest.erasures != draft.base.manifest.erasures:
-        return set()
     private = [quad for quad in draft.dataset.changes if quad.graph_name == PRIVATE]
+    if not private or (draft.base and draft.manifest.erasures != draft.base.manifest.erasures):
+        return set()
     nodes = {q.subject for q in private} - {
         q.object for q in private if q.predicate == RG.hasResult
     }
