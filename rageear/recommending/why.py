@@ -39,8 +39,9 @@ class Why:
     def __call__(self, course: int) -> list[str]:
         membership, spoken = self._membership, self._words.spoken
         lessons = membership.lessons[membership.courses == course]
-        spoken = spoken[:, lessons[lessons < spoken.shape[1]]]
-        in_lessons, written = (spoken > 0).sum(axis=1).tolist(), self._words.written[:, course]
+        spoken = spoken.take(lessons[lessons < spoken.shape[1]], axis=1)
+        in_lessons = (spoken > 0).sum(axis=1).tolist()
+        written = self._words.written[:, course].tolist()
         if not self._matches.good[course]:
             missing = [n for n in self._rarest_first if not (in_lessons[n] or written[n])]
             return [self._poor(course, missing)]
