@@ -7,11 +7,12 @@ from urllib.parse import urljoin
 
 from pyoxigraph import Literal, NamedNode
 
+from rageear.errors import InputError
 from rageear.querying.tokens import tokenize
+from rageear.querying.values import student_id
 from rageear.snapshot import Snapshot
 from rageear.store.audit_log import AuditLog
 from rageear.store.private_nodes import students_behind
-from rageear.text import well_formed
 
 
 def note_query(snapshot: Snapshot, text: str) -> None:
@@ -22,8 +23,11 @@ def note_query(snapshot: Snapshot, text: str) -> None:
 
 def note_student(snapshot: Snapshot, student: str, detail: str) -> None:
     """An id that nobody has is not kept, since it may be a forgotten student's."""
-    if known := students_behind(snapshot.dataset, [Literal(well_formed(student).strip())]):
-        AuditLog(snapshot.version.store).record("read", known, detail)
+    try:
+        known = student_id(snapshot.dataset, student)
+    except InputError:
+        return
+    AuditLog(snapshot.version.store).record("read", [known.value], detail)
 
 
 def note_nodes(snapshot: Snapshot, nodes: Iterable[Any]) -> None:
